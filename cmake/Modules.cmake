@@ -1,0 +1,26 @@
+# dbn_module(NAME DIRECTORY [AS PATH] [USES module...] [LIBRARIES target...])
+#
+# Builds the sources of DIRECTORY as dbn_NAME, and shows its headers as <PATH/...>, by default
+# <dbn/NAME/...>. A module sees the headers of those it USES and no others, so includes run one way.
+function(dbn_module name directory)
+  cmake_parse_arguments(module "" "AS" "USES;LIBRARIES" ${ARGN})
+  if(NOT module_AS)
+    set(module_AS dbn/${name})
+  endif()
+  get_filename_component(directory ${directory} ABSOLUTE)
+  set(include_root ${PROJECT_BINARY_DIR}/include/${name})
+  get_filename_component(link_folder ${include_root}/${module_AS} DIRECTORY)
+  file(MAKE_DIRECTORY ${link_folder})
+  file(CREATE_LINK ${directory} ${include_root}/${module_AS} SYMBOLIC)
+
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${directory}/*.cpp)
+  if(NOT sources)
+    set(sources ${PROJECT_BINARY_DIR}/empty.cpp)
+    file(TOUCH ${sources})
+  endif()
+  add_library(dbn_${name} STATIC ${sources})
+  target_include_directories(dbn_${name} PUBLIC ${include_root})
+  list(TRANSFORM module_USES PREPEND dbn_)
+  target_link_libraries(dbn_${name} PUBLIC ${module_USES} PRIVATE fmt::fmt ${module_LIBRARIES})
+  set_property(GLOBAL APPEND PROPERTY DBN_MODULES dbn_${name})
+endfunction()

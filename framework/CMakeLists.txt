@@ -1,0 +1,7 @@
+dbn_module(base base)
+dbn_module(compute compute USES base LIBRARIES DNNL::dnnl hwy::hwy OpenMP::OpenMP_CXX TBB::tbb)
+dbn_module(spec spec USES base LIBRARIES yaml-cpp::yaml-cpp FastFloat::fast_float)
+dbn_module(store store USES base LIBRARIES Boost::serialization ZLIB::ZLIB)
+dbn_module(units units USES compute spec LIBRARIES ${CMAKE_DL_LIBS})
+dbn_module(data data USES compute LIBRARIES FastFloat::fast_float Iconv::Iconv ZLIB::ZLIB)
+dbn_module(columns columns USES data spec LIBRARIES nlohmann_json::nlohmann_json hwy::hwy)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <dbn/base/index.hpp>
+
+namespace dbn {
+
+/// A row-major matrix of floats that owns its values. A vector is one row.
+struct Tensor {
+  Index rows = 0;
+  Index columns = 0;
+  std::vector<float> values;
+
+  Tensor() = default;
+  Tensor(Index row_count, Index column_count, float value = 0)
+      : rows(row_count), columns(column_count), values(row_count * column_count, value) {}
+
+  float& operator()(Index row, Index column) { return values[row * columns + column]; }
+  float operator()(Index row, Index column) const { return values[row * columns + column]; }
+  std::span<float> row(Index at) { return std::span(values).subspan(at * columns, columns); }
+  std::span<const float> row(Index at) const {
+    return std::span(values).subspan(at * columns, columns);
+  }
+  bool operator==(const Tensor&) const = default;
+};
+
+using Tensors = std::map<std::string, Tensor>;
+
+}  // namespace dbn

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <dbn/columns/schema.hpp>
+#include <dbn/compute/sparse_matrix.hpp>
+
+namespace dbn {
+
+/// Data seen through a schema. Rows of the parts are numbered on from one to the next.
+/// Reading is const, safe across threads, and cannot fail: the constructor checks every cell.
+class EncodedRows {
+ public:
+  /// Matches columns by name, in any order. Warns once for each column with unseen levels or strays.
+  EncodedRows(const Schema& schema, std::span<const Data> parts, Observer& observer);
+
+  Index rows() const;
+
+  /// Fills `tile` with its columns of a block: tile row r comes from rows[tile.first_row + r].
+  /// A missing cell gives its column's training mean.
+  void read(Index block, std::span<const Index> rows, const Tile& tile) const;
+  void read_sparse(Index block, std::span<const Index> rows, SparseMatrix& out) const;
+};
+
+/// A data set's targets through a schema.
+struct EncodedTargets {
+  std::vector<Index> labelled;  ///< the rows whose target is there, rising
+  /// Classification, for every row: the class, -1 if unlabelled, or past Target::classes if unseen.
+  std::vector<Index> classes;
+  std::vector<std::string> unseen_classes;
+  /// Regression: rows x targets, scaled, NaN where a cell is missing.
+  Tensor values;
+};
+
+/// Throws InputError if `data` has no target, or if a regression target holds a text.
+EncodedTargets encode_targets(const Schema& schema, const Data& data);
+
+/// Encoded values, or means of them, back in the data's own columns and units.
+using DecodedColumn = std::variant<std::vector<double>, std::vector<std::string>>;
+std::vector<DecodedColumn> decode(const Schema& schema, Index block, const Tensor& encoded);
+
+}  // namespace dbn

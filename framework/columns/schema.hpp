@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <dbn/columns/settings.hpp>
+#include <dbn/data/data.hpp>
+
+namespace dbn {
+
+/// Encoded columns that share one unit type. A request without a domain may give several.
+struct InputBlock {
+  std::string name;     ///< the request's, or "NAME.numbers", ".flags", ".categories" if it split
+  std::string request;  ///< the name of the InputRequest
+  Domain domain;
+  Index width = 0;
+  std::vector<Index> groups;  ///< one_hot alone: group g is [groups[g], groups[g + 1])
+  bool sparse = false;        ///< read with EncodedRows::read_sparse()
+};
+
+struct Target {
+  std::vector<std::string> columns;  ///< empty if the targets came as separate labels
+  std::vector<std::string> classes;  ///< classification: as typed, numbers by value, then texts
+  std::vector<double> class_shares;  ///< classification: among the labelled training rows
+  std::vector<double> means;         ///< regression: encoded = (value - mean) / scale
+  std::vector<double> scales;
+};
+
+/// How a data set's columns become the inputs of a net. Chosen from training rows, and stored.
+class Schema {
+ public:
+  /// `parts` are the training rows: the main file, then any unlabelled ones.
+  /// Says what it chose, and what it left out, through `observer`.
+  static Schema fit(std::span<const Data> parts, const DataSettings& settings,
+                    std::span<const InputRequest> requests, Observer& observer);
+
+  /// Learns classes or target scaling from labelled rows. Inputs stay as they are.
+  /// Throws InputError if there is no target, or if an input reads it.
+  void fit_target(const Data& data, const std::vector<std::string>& columns, Task task,
+                  Observer& observer);
+
+  /// Throws InputError for text that to_json() could not have written.
+  static Schema from_json(std::string_view text);
+  std::string to_json() const;
+
+  const std::vector<InputBlock>& blocks() const;
+  Task task() const;
+  const Target& target() const;
+  /// Columns that name rows. They are never learned from.
+  const std::vector<std::string>& id_columns() const;
+  /// The data's columns that a block reads, in order.
+  std::vector<std::string> column_names(Index block) const;
+  /// One line on how a block is encoded.
+  std::string describe(Index block) const;
+};
+
+}  // namespace dbn

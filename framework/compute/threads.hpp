@@ -1,0 +1,19 @@
+#pragma once
+
+#include <dbn/base/function_ref.hpp>
+#include <dbn/base/index.hpp>
+
+namespace dbn {
+
+/// Runs `work` on the calling thread, with `threads` threads (0: every core) for the parallel loops
+/// inside it. They belong to a private arena, so the host program's own use of TBB is untouched.
+void with_threads(Index threads, FunctionRef<void()> work);
+
+/// Calls body(begin, end) on disjoint ranges that cover [0, count). Equal calls give a thread the
+/// same range, which keeps its data in its cache. A loop inside a body runs on that body's thread.
+void parallel_ranges(Index count, FunctionRef<void(Index, Index)> body);
+
+/// Calls body(i) for each i in [0, count), balancing jobs of uneven length between the threads.
+void parallel_jobs(Index count, FunctionRef<void(Index)> body);
+
+}  // namespace dbn

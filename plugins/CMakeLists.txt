@@ -1,0 +1,1 @@
+# One shared library for each folder.

@@ -1,0 +1,22 @@
+find_package(doctest CONFIG REQUIRED)
+
+add_library(test_support STATIC support/main.cpp)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC doctest::doctest fmt::fmt)
+target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  DBN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" DBN_BINARY_DIR="${PROJECT_BINARY_DIR}")
+
+# One program for each folder of tests.
+function(dbn_suite name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE test_support ${ARGN})
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+foreach(module base compute spec store units data columns)
+  dbn_suite(${module} dbn_${module})
+endforeach()
