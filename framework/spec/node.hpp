@@ -32,9 +32,13 @@ struct Node {
 
   /// The entry of a map, or null.
   const Node* find(std::string_view name) const;
+  Node* find(std::string_view name);
   /// Adds or replaces an entry. A null node becomes a map.
   Node& set(std::string name, Node value);
   void erase(std::string_view name);
+
+  /// Compares content, wherever it was written.
+  bool operator==(const Node& other) const;
 };
 
 }  // namespace dbn

@@ -29,18 +29,18 @@ class Options {
 
   virtual ~Options() = default;
 
-  virtual void add(Text key, bool& value, Text help) = 0;
-  virtual void add(Text key, std::optional<bool>& value, Text help) = 0;
-  virtual void add(Text key, Index& value, Range range, Text help) = 0;
-  virtual void add(Text key, std::optional<Index>& value, Range range, Text help) = 0;
-  virtual void add(Text key, double& value, Range range, Text help) = 0;
-  virtual void add(Text key, std::optional<double>& value, Range range, Text help) = 0;
-  virtual void add(Text key, std::string& value, Text help) = 0;
+  void add(Text key, bool& value, Text help);
+  void add(Text key, std::optional<bool>& value, Text help);
+  void add(Text key, Index& value, Range range, Text help);
+  void add(Text key, std::optional<Index>& value, Range range, Text help);
+  void add(Text key, double& value, Range range, Text help);
+  void add(Text key, std::optional<double>& value, Range range, Text help);
+  void add(Text key, std::string& value, Text help);
   /// A single value stands for a list of one.
-  virtual void add(Text key, std::vector<std::string>& values, Text help) = 0;
-  virtual void add(Text key, std::vector<Index>& values, Range range, Text help) = 0;
+  void add(Text key, std::vector<std::string>& values, Text help);
+  void add(Text key, std::vector<Index>& values, Range range, Text help);
   /// A value that its owner reads itself. `form` describes it in the reference.
-  virtual void add(Text key, Node& value, Text form, Text help) = 0;
+  void add(Text key, Node& value, Text form, Text help);
   virtual void section(Text key, Declare declare, Text help) = 0;
 
   /// `names` follow the order of the enumerators.
@@ -52,16 +52,32 @@ class Options {
   }
 
  protected:
-  virtual void add_choice(Text key, Index& chosen, std::initializer_list<Text> names,
-                          Text help) = 0;
+  /// One declared key, whatever its type.
+  struct Option {
+    Text key;
+    Text form;  ///< "a number above 0"
+    Text help;
+    const Node& value;
+    /// Stores what was given and returns null, or returns the part that is not of the form.
+    FunctionRef<const Node*(const Node& given)> assign;
+  };
+
+  virtual void visit(const Option& option) = 0;
+
+ private:
+  void add_choice(Text key, Index& chosen, std::initializer_list<Text> names, Text help);
+
+  template <class Value, class Form>
+  void add_value(Text key, Value& value, const Form& form, Text help);
 };
 
 /// Reads a map (null counts as empty) into the declared values, and leaves the others as they are.
-/// `section` names the map in errors. For an unknown key, `elsewhere` may say where it belongs.
+/// `section` names the map in errors; it is empty for the top level. To say where an unknown key
+/// belongs, the declared sections are searched, and `elsewhere`, whose keys count as top-level.
 void read_options(const Node& map, std::string_view section, Options::Declare declare,
                   const std::vector<Options::Declare>& elsewhere = {});
 
-/// The declared values as a map that read_options() reads back.
+/// The declared values as a map that read_options() reads back. Empty ones are left out.
 Node write_options(Options::Declare declare);
 
 /// The declared keys as Markdown tables of key, values, default and meaning.
