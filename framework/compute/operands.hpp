@@ -1,0 +1,72 @@
+#pragma once
+
+#include <algorithm>
+
+#include <dbn/compute/buffer.hpp>
+#include <dbn/compute/precision.hpp>
+
+// The two sides of a product, held as the kernels read them. Both are filled tile by tile, from any
+// thread. A tile must start at an even depth.
+namespace dbn {
+
+/// rows x depth, row-major.
+class LeftMatrix {
+ public:
+  explicit LeftMatrix(Precision precision = Precision::f32) : precision_(precision) {}
+
+  /// A new shape starts as zeros. The same shape keeps its values.
+  void reshape(Index rows, Index depth);
+  void store(const Tile& tile);
+  /// Stores the tile's value (r, c) at row c and depth first_depth + r.
+  void store_transposed(const Tile& tile, Index first_depth = 0);
+
+  Precision precision() const { return precision_; }
+  /// With the zero that completes the last word.
+  Index depth() const { return stride_ * values_per_word(precision_); }
+  const float* row(Index at) const { return words_.data() + at * stride_; }
+
+ private:
+  Precision precision_;
+  Index rows_ = 0;
+  Index depth_ = 0;
+  Index stride_ = 0;
+  Buffer words_;
+};
+
+/// depth x columns, in panels of up to 64 columns that each lie row-major in one piece.
+/// In bf16 a word holds the values of two successive depths.
+class RightMatrix {
+ public:
+  explicit RightMatrix(Precision precision = Precision::f32) : precision_(precision) {}
+
+  /// A new shape starts as zeros. The same shape keeps its values.
+  void reshape(Index depth, Index columns);
+  /// Stores the tile's value (r, c) at depth first_depth + r and column c.
+  void store(const Tile& tile, Index first_depth = 0);
+  /// Stores the tile's value (r, c) at depth c and column r. The tile starts on a panel's edge.
+  void store_transposed(const Tile& tile);
+
+  Precision precision() const { return precision_; }
+  Index depth() const { return depth_; }
+  Index columns() const { return columns_; }
+
+  /// Words in one row of the panel that starts at `column`.
+  Index panel_stride(Index column) const {
+    return std::min(panel_width, round_up(columns_ - column, line_floats));
+  }
+  const float* panel(Index column, Index depth) const { return &words_[offset(column, depth)]; }
+  float* panel(Index column, Index depth) { return &words_[offset(column, depth)]; }
+
+ private:
+  Index offset(Index column, Index depth) const {
+    return column * word_rows_ + depth / values_per_word(precision_) * panel_stride(column);
+  }
+
+  Precision precision_;
+  Index depth_ = 0;
+  Index columns_ = 0;
+  Index word_rows_ = 0;
+  Buffer words_;
+};
+
+}  // namespace dbn

@@ -1,0 +1,111 @@
+#include <dbn/compute/tile_math.hpp>
+
+#include <dbn/compute/buffer.hpp>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "dbn/compute/tile_math.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace dbn::HWY_NAMESPACE {
+namespace {
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::ScalableTag<float> floats;
+constexpr Index lanes = hn::MaxLanes(floats);
+
+HWY_INLINE auto row_scale(std::span<const float> scales, const Tile& tile, Index r) {
+  return hn::Set(floats, scales.empty() ? 1 : scales[tile.first_row + r]);
+}
+
+void bias_rows(const Tile tile, const float* bias, std::span<const float> scales, float scale) {
+  for (Index r = 0; r < tile.rows; ++r) {
+    const auto weight = row_scale(scales, tile, r);
+    for (Index c = 0; c < tile.columns; c += lanes) {
+      const auto shift = weight * hn::LoadU(floats, bias + tile.first_column + c);
+      float* at = tile.row(r) + c;
+      hn::Store(hn::MulAdd(hn::Set(floats, scale), hn::Load(floats, at), shift), floats, at);
+    }
+  }
+}
+
+void sum_columns(const Tile tile, float scale, float* sums, std::span<const float> scales) {
+  for (Index c = 0; c < tile.columns; c += lanes) {
+    auto sum = hn::Zero(floats);
+    for (Index r = 0; r < tile.rows; ++r) {
+      sum += row_scale(scales, tile, r) * hn::Load(floats, tile.row(r) + c);
+    }
+    sum = hn::IfThenElseZero(hn::FirstN(floats, tile.columns - c), sum);
+    float* at = sums + tile.first_column + c;
+    hn::StoreU(hn::MulAdd(hn::Set(floats, scale), sum, hn::LoadU(floats, at)), floats, at);
+  }
+}
+
+void scale_values(const float* in, Index count, float scale, float* out) {
+  for (Index i = 0; i < count; i += lanes) {
+    hn::Store(hn::Set(floats, scale) * hn::Load(floats, in + i), floats, out + i);
+  }
+}
+
+float sum_squared_differences(const Tile a, const Tile b) {
+  auto total = hn::Zero(floats);
+  for (Index c = 0; c < a.columns; c += lanes) {
+    auto sum = hn::Zero(floats);
+    for (Index r = 0; r < a.rows; ++r) {
+      const auto difference = hn::Load(floats, a.row(r) + c) - hn::Load(floats, b.row(r) + c);
+      sum = hn::MulAdd(difference, difference, sum);
+    }
+    total += hn::IfThenElseZero(hn::FirstN(floats, a.columns - c), sum);
+  }
+  return hn::GetLane(hn::SumOfLanes(floats, total));
+}
+
+void drop_values(float* values, const float* uniform, Index count, float share) {
+  const auto boost = hn::Set(floats, 1 / (1 - share));
+  for (Index i = 0; i < count; i += lanes) {
+    const auto kept = hn::Load(floats, uniform + i) >= hn::Set(floats, share);
+    hn::Store(hn::IfThenElseZero(kept, boost * hn::Load(floats, values + i)), floats, values + i);
+  }
+}
+
+}  // namespace
+}  // namespace dbn::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace dbn {
+
+HWY_EXPORT(bias_rows);
+HWY_EXPORT(sum_columns);
+HWY_EXPORT(scale_values);
+HWY_EXPORT(sum_squared_differences);
+HWY_EXPORT(drop_values);
+
+void add_bias(const Tile& tile, const float* bias, std::span<const float> row_scales, float scale) {
+  HWY_DYNAMIC_DISPATCH(bias_rows)(tile, bias, row_scales, scale);
+}
+
+void add_column_sums(const Tile& tile, float scale, float* sums,
+                     std::span<const float> row_scales) {
+  HWY_DYNAMIC_DISPATCH(sum_columns)(tile, scale, sums, row_scales);
+}
+
+void copy_scaled(const Tile& in, float scale, const Tile& out) {
+  HWY_DYNAMIC_DISPATCH(scale_values)(in.data, in.floats(), scale, out.data);
+}
+
+float squared_distance(const Tile& a, const Tile& b) {
+  return HWY_DYNAMIC_DISPATCH(sum_squared_differences)(a, b);
+}
+
+void drop_out(const Tile& tile, float share, RandomKey key) {
+  if (share == 0) return;
+  const ScratchTile uniform(tile);
+  key.uniform(uniform);
+  HWY_DYNAMIC_DISPATCH(drop_values)(tile.data, uniform.data, tile.floats(), share);
+}
+
+}  // namespace dbn
+#endif

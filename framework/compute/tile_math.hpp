@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+
+#include <dbn/compute/random.hpp>
+#include <dbn/compute/tile.hpp>
+
+// What epilogues do to a tile. Vectors over columns start at the whole matrix's column 0 and are
+// padded to whole lines; `row_scales` start at its row 0, and count as ones when empty.
+namespace dbn {
+
+/// tile(r, c) = scale * tile(r, c) + row_scales[r] * bias[c]
+void add_bias(const Tile& tile, const float* bias, std::span<const float> row_scales = {},
+              float scale = 1);
+
+/// sums[c] += scale * sum over r of row_scales[r] * tile(r, c)
+void add_column_sums(const Tile& tile, float scale, float* sums,
+                     std::span<const float> row_scales = {});
+
+/// out = scale * in, for tiles of one shape. They may be the same.
+void copy_scaled(const Tile& in, float scale, const Tile& out);
+
+/// The sum of (a - b)^2, for tiles of one shape.
+float squared_distance(const Tile& a, const Tile& b);
+
+/// Zeroes each value with probability `share`, and divides the others by 1 - share.
+void drop_out(const Tile& tile, float share, RandomKey key);
+
+}  // namespace dbn

@@ -1,0 +1,92 @@
+#include <dbn/compute/tiling.hpp>
+
+#include <algorithm>
+
+#include <dbn/compute/threads.hpp>
+
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
+namespace dbn {
+namespace {
+
+constexpr Index most_batch_rows = 128;
+constexpr Index most_weight_rows = 256;
+constexpr Index least_tiles = 4;
+constexpr Index epilogue_depth = 64;  // what an epilogue costs, in multiply-adds a value
+constexpr Index least_parallel_work = 1 << 20;
+
+// Denormal numbers are many times slower, and the flag that turns them to zero is per thread.
+class FlushDenormals {
+#ifdef __SSE__
+ public:
+  FlushDenormals() { _mm_setcsr(saved_ | 0x8040); }
+  FlushDenormals(const FlushDenormals&) = delete;
+  FlushDenormals& operator=(const FlushDenormals&) = delete;
+  ~FlushDenormals() { _mm_setcsr(saved_); }
+
+ private:
+  unsigned saved_ = _mm_getcsr();
+#endif
+};
+
+// Rows in each of the fewest equal blocks of at most `most` rows, as a multiple of `step`.
+Index block_rows(Index rows, Index most, Index step) {
+  rows = std::max<Index>(rows, 1);
+  return round_up(divide_up(rows, divide_up(rows, most)), step);
+}
+
+}  // namespace
+
+Tiling Tiling::batch(Index rows, Index columns, bool whole_rows) {
+  const Index tile_columns = whole_rows ? round_up(columns, line_floats) : panel_width;
+  const bool few_panels = divide_up(columns, tile_columns) < least_tiles;
+  const Index most = few_panels ? std::clamp<Index>(rows / least_tiles, 32, most_batch_rows)
+                                : most_batch_rows;
+  return {rows, columns, block_rows(rows, most, 2), tile_columns};
+}
+
+Tiling Tiling::weights(Index rows, Index columns) {
+  return {rows, columns, block_rows(rows, most_weight_rows, panel_width), panel_width};
+}
+
+Tile Tiling::tile(Index number) const {
+  const Index first_row = number % row_blocks() * tile_rows;
+  const Index first_column = number / row_blocks() * tile_columns;
+  const Index width = std::min(tile_columns, columns - first_column);
+  return {.rows = std::min(tile_rows, rows - first_row),
+          .columns = width,
+          .stride = round_up(width, line_floats),
+          .first_row = first_row,
+          .first_column = first_column};
+}
+
+void for_each_tile(const Tiling& tiling, Index depth, TileFunction body) {
+  const auto run = [&](Index begin, Index end) {
+    [[maybe_unused]] const FlushDenormals flushed;
+    for (Index number = begin; number < end; ++number) body(ScratchTile(tiling.tile(number)));
+  };
+  const Index values = tiling.rows * round_up(tiling.columns, line_floats);
+  if (values * (depth + epilogue_depth) < least_parallel_work) {
+    run(0, tiling.count());
+  } else {
+    parallel_ranges(tiling.count(), run);
+  }
+}
+
+void read_block(const Tensor& matrix, const Tile& tile, Index first_row) {
+  for (Index r = 0; r < tile.rows; ++r) {
+    const float* source = &matrix.row(first_row + tile.first_row + r)[tile.first_column];
+    std::fill(std::copy_n(source, tile.columns, tile.row(r)), tile.row(r + 1), 0.0F);
+  }
+}
+
+void write_block(const Tile& tile, Tensor& matrix, Index first_row) {
+  for (Index r = 0; r < tile.rows; ++r) {
+    std::copy_n(tile.row(r), tile.columns,
+                &matrix(first_row + tile.first_row + r, tile.first_column));
+  }
+}
+
+}  // namespace dbn

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <dbn/base/function_ref.hpp>
+#include <dbn/base/tensor.hpp>
+#include <dbn/compute/buffer.hpp>
+
+namespace dbn {
+
+using TileFunction = FunctionRef<void(const Tile&)>;
+
+/// How a matrix is cut into tiles. It depends on shapes alone, never on the number of threads,
+/// which is why a seed gives the same bits on any number of them.
+struct Tiling {
+  Index rows = 0;
+  Index columns = 0;
+  Index tile_rows = 0;
+  Index tile_columns = panel_width;
+
+  /// For a batch of activations. Units that come in groups need whole rows.
+  static Tiling batch(Index rows, Index columns, bool whole_rows = false);
+  /// For weights and their gradient.
+  static Tiling weights(Index rows, Index columns);
+
+  Index row_blocks() const { return divide_up(rows, tile_rows); }
+  Index count() const { return row_blocks() * divide_up(columns, tile_columns); }
+  /// The shape and place of a tile, without data. Tiles are numbered down one panel, then the next.
+  Tile tile(Index number) const;
+};
+
+/// Calls `body` in parallel with a scratch tile for each place. `depth` is about how many
+/// multiply-adds a value costs: small jobs stay on one thread.
+void for_each_tile(const Tiling& tiling, Index depth, TileFunction body);
+
+/// A matrix that keeps each tile of a tiling in one piece.
+class TileStore {
+ public:
+  void reshape(Index rows, Index columns) {
+    rows_ = rows;
+    values_.resize(rows * round_up(columns, line_floats));
+  }
+  Tile at(const Tile& place) {
+    return place.at(&values_[place.first_column * rows_ + place.first_row * place.stride]);
+  }
+
+ private:
+  Index rows_ = 0;
+  Buffer values_;
+};
+
+/// Copies a tile's block out of, and into, a whole matrix whose row `first_row` is the block's 0.
+void read_block(const Tensor& matrix, const Tile& tile, Index first_row = 0);
+void write_block(const Tile& tile, Tensor& matrix, Index first_row = 0);
+
+}  // namespace dbn
