@@ -72,11 +72,15 @@ typedef struct dbn_traits {
   float rate_scale; /* multiplies the default learning rate of an RBM with these units */
 } dbn_traits;
 
-/* A number that a description may set:  units: {type: NAME, OPTION: VALUE} */
+enum dbn_option_flags { DBN_WHOLE_NUMBER = 1 };
+
+/* A number that a description may set:  units: {type: NAME, OPTION: VALUE}
+ * Options lie in an array, so this structure alone never grows. */
 typedef struct dbn_option {
   const char* name;
   const char* help;
   double fallback, lowest, highest;
+  int32_t flags; /* a sum of dbn_option_flags */
 } dbn_option;
 
 typedef struct dbn_unit {

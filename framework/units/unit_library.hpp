@@ -9,7 +9,8 @@
 
 namespace dbn {
 
-/// Finds unit plugins: in the given folders, then those of DBN_PLUGIN_PATH, then beside the library.
+/// Finds unit plugins: in the given folders, then those of DBN_PLUGIN_PATH, then in dbn/plugins
+/// beside the library. Empty entries are skipped: they never stand for the working directory.
 class UnitLibrary {
  public:
   explicit UnitLibrary(std::vector<std::filesystem::path> folders = {});

@@ -18,6 +18,11 @@ struct UnitType {
   std::vector<double> options;
   std::filesystem::path file;
 
+  /// Checks a plugin's table, and reads its options from `units`: a name, or a map whose `type` is
+  /// the name. Errors name the node's file and line.
+  static UnitType from_table(const dbn_unit* table, const Node& units,
+                             std::filesystem::path file = {});
+
   std::string name() const { return table.name; }
   bool has(dbn_flags flag) const { return (traits.flags & flag) != 0; }
   bool counts() const { return traits.support == DBN_COUNTS; }
