@@ -134,7 +134,7 @@ class TreeBuilder final : public YAML::EventHandler {
     Open& parent = open_.back();
     if (!parent.key) move_to(mark);
     check_tag(tag);
-    if (expects_key()) here_.fail("expected a key, which must be text");
+    if (expects_key()) here_.fail("expected a key, which must be text; is a bracket left open?");
     node.key = std::exchange(parent.key, std::nullopt).value_or("");
     node.where = here_;
     count(node, std::ssize(open_));

@@ -27,8 +27,7 @@ bool needs_quotes(std::string_view text) {
          !std::ranges::all_of(text, is_safe);
 }
 
-std::string scalar_text(std::string_view text) {
-  if (!needs_quotes(text)) return std::string(text);
+std::string in_quotes(std::string_view text) {
   std::string quoted = "\"";
   for (const unsigned char letter : text) {
     if (letter < ' ' || letter == 0x7F) {
@@ -41,6 +40,11 @@ std::string scalar_text(std::string_view text) {
   return quoted + '"';
 }
 
+/// A bare number as a key may be taken for the tail of a decimal comma.
+std::string key_text(const std::string& key) {
+  return needs_quotes(key) || key.find_first_of("0123456789") == 0 ? in_quotes(key) : key;
+}
+
 bool holds_map(const Node& node) {
   return std::ranges::any_of(
       node.children, [](const Node& child) { return child.kind == Kind::map || holds_map(child); });
@@ -50,7 +54,7 @@ bool holds_map(const Node& node) {
 void write_block(const Node& node, std::string lead, std::string& out) {
   const std::string indent(lead.size(), ' ');
   for (const Node& child : node.children) {
-    lead += node.kind == Kind::map ? scalar_text(child.key) + ":" : "-";
+    lead += node.kind == Kind::map ? key_text(child.key) + ":" : "-";
     const std::string line = holds_map(child) ? "" : lead + ' ' + to_line(child);
     if (!line.empty() && (child.children.empty() || line.size() <= line_width)) {
       out += line + '\n';
@@ -68,11 +72,11 @@ void write_block(const Node& node, std::string lead, std::string& out) {
 
 std::string to_line(const Node& node) {
   if (node.kind == Kind::null) return "null";
-  if (node.kind == Kind::scalar) return scalar_text(node.text);
+  if (node.kind == Kind::scalar) return needs_quotes(node.text) ? in_quotes(node.text) : node.text;
   std::string items;
   for (const Node& child : node.children) {
     if (!items.empty()) items += ", ";
-    if (node.kind == Kind::map) items += scalar_text(child.key) + ": ";
+    if (node.kind == Kind::map) items += key_text(child.key) + ": ";
     items += to_line(child);
   }
   return node.kind == Kind::map ? '{' + items + '}' : '[' + items + ']';

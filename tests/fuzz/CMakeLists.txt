@@ -1,0 +1,12 @@
+# NAME.cpp becomes fuzz_NAME; see `./run fuzz`. Other builds only compile it, to keep it linted.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  if(DBN_FUZZ)
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${source})
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE dbn fmt::fmt)
+endforeach()
