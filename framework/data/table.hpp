@@ -52,8 +52,11 @@ class Table {
   /// The file's name, or "data".
   const std::string& source() const;
 
-  /// Without a header, columns are called x1, x2...
+  /// Without a header, column c is called x{first_index() + c}.
   bool has_header() const;
+  /// 1, or 0 for a LIBSVM file that uses the index 0. Column c of table `a` is the same feature as
+  /// column c + a.first_index() - b.first_index() of table `b`.
+  Index first_index() const;
   std::string name(Index column) const;
 
   /// Cells [first_column, first_column + out.size()) of a row. Texts and missing cells give NaN.
@@ -69,12 +72,15 @@ class Table {
   /// A whole row without conversion, or null if the table does not hold its numbers in that type.
   const std::uint8_t* byte_row(Index row) const;
   const float* float_row(Index row) const;
+  /// Empty unless the layout is sparse.
   SparseRow sparse_row(Index row) const;
 
   /// "sales.csv, line 12, column 'price'", for messages.
   std::string place(Index row, Index column) const;
 
  private:
+  Index stored(Index row) const { return selection_ ? (*selection_)[row] : row; }
+
   std::shared_ptr<const Storage> storage_;
   std::shared_ptr<const std::vector<Index>> selection_;
 };
