@@ -33,14 +33,20 @@ Group row_of(const dbn_tile* tile, Index row) {
   return {row * tile->stride, row * tile->stride + tile->columns};
 }
 
-/// The first of `count` running sums, `step` apart, that exceeds a share of the last one.
-HWY_INLINE Index find_share(const float* sums, Index count, Index step, float share) {
-  const float mark = share * sums[(count - 1) * step];
-  Index found = 0;
+/// Searches that run side by side, so that each hides the others' waiting.
+constexpr Index batch = 8;
+
+/// Each place starts `count` running sums, `step` apart. Moves it to the first of them that exceeds
+/// a uniform share of the last.
+HWY_INLINE void search(const float* sums, Index count, Index step, Uniforms& uniform,
+                       Index* places) {
+  float marks[batch];
+  for (Index k = 0; k < batch; ++k) marks[k] = uniform() * sums[places[k] + (count - 1) * step];
   for (; count > 1; count -= count / 2) {
-    found += sums[(found + count / 2 - 1) * step] <= mark ? count / 2 : 0;
+    const Index half = count / 2 * step;
+    for (Index k = 0; k < batch; ++k)
+      places[k] += half * (sums[places[k] + half - step] <= marks[k]);
   }
-  return found;
 }
 
 /// Draws word by word: a lane, then a word in that lane, so that the running sums are vector sums.
@@ -56,9 +62,11 @@ void draw_words(Group row, Index words, const float* mean, Uniforms& uniform, fl
   float lane_sums[lanes];
   store(running, lane_sums);
   for (Index lane = 1; lane < lanes; ++lane) lane_sums[lane] += lane_sums[lane - 1];
-  for (Index word = 0; word < words; ++word) {
-    const Index top = row.begin + find_share(lane_sums, lanes, 1, uniform());
-    ++state[top + lanes * find_share(sums + top, depth, lanes, uniform())];
+  for (; words > 0; words -= batch) {
+    Index places[batch] = {};
+    search(lane_sums, lanes, 1, uniform, places);
+    search(sums + row.begin, depth, lanes, uniform, places);
+    for (Index k = 0; k < std::min(words, batch); ++k) ++state[row.begin + places[k]];
   }
 }
 
@@ -95,7 +103,7 @@ void sample(const dbn_tile* tile, const float*, const float* mean, const dbn_ran
             float* state) {
   // Past this the mean stands in for a draw, whose noise is a millionth of the total.
   constexpr double countless = 1e12;
-  const double few = std::min(4.0 * static_cast<double>(tile->columns), 0x1p24);
+  const double few = std::min(3.0 * static_cast<double>(tile->columns), 0x1p24);
   for (Index r = 0; r < tile->rows; ++r) {
     const Group row = row_of(tile, r);
     const double words = std::round(std::max(tile->counts[r], 0.0F));
