@@ -78,6 +78,9 @@ Bytes read_stream(gzFile file, Index file_size, const std::string& source) {
     most = std::clamp(file_size * limits::gzip_ratio, limits::freely_unpacked_bytes, most);
   }
   Buffer buffer;
+  if (plain_file && file_size <= most) {
+    prefer_huge_pages(buffer.room(file_size + block_bytes), file_size);
+  }
   for (int count = 1; count > 0;) {
     if (std::max(buffer.size(), file_size) > most) {
       cannot_read(source, fmt::format("it holds more than the limit of {} MiB; an unpacked .npy "
@@ -163,6 +166,12 @@ Bytes to_utf8(Bytes bytes, const std::string& source, std::string encoding) {
   }
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   return bytes.from(bytes.view.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+}
+
+void prefer_huge_pages(void* block, std::size_t size) {
+  if (size < 8 * limits::mebibyte) return;
+  const std::size_t lead = reinterpret_cast<std::uintptr_t>(block) % getpagesize();
+  madvise(static_cast<char*>(block) - lead, lead + size, MADV_HUGEPAGE);
 }
 
 bool has_gzip_ending(const std::filesystem::path& path) { return lower_ending(path) == "gz"; }

@@ -52,7 +52,9 @@ CellStorage::CellStorage(Outline outline, Grid grid, const std::string& decimals
       landmarks_a_row_(divide_up(this->outline().columns, landmark_step)) {
   check_room();
   const Index rows = this->outline().rows;
-  values_ = std::make_unique_for_overwrite<double[]>(rows * this->outline().columns);
+  const Index cells = rows * this->outline().columns;
+  values_ = std::make_unique_for_overwrite<double[]>(cells);
+  prefer_huge_pages(values_.get(), cells * sizeof(double));
   landmarks_ = std::make_unique_for_overwrite<Index[]>(rows * landmarks_a_row_);
   parse(decimals);
 }
@@ -102,8 +104,9 @@ void CellStorage::parse_row(Index row, const std::string& decimals, Tally& tally
   for (Index column = 0; column < columns; ++column) {
     if (cells.done() && start < std::ssize(text)) refuse_ragged(row);
     if (column % landmark_step == 0) *landmark++ = cells.offset();
-    if (!take_bare_number(cells, text, decimals[column], values[column])) {
-      values[column] = parse_cell(cells, row, column, decimals[column], tally);
+    const char decimal = decimals[column];
+    if (decimal == grid_.delimiter || !take_bare_number(cells, text, decimal, values[column])) {
+      values[column] = parse_cell(cells, row, column, decimal, tally);
     }
   }
   while (!cells.done()) {

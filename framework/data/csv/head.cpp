@@ -71,10 +71,20 @@ Sample take_sample(std::string_view text, const std::string& source, const Pream
   return best_sample(text, preamble.end, fallback, decimal);
 }
 
+/// In one column, only an empty line sets titles off from the name over the numbers.
+Index count_column_titles(Rows rows) {
+  const auto first_value =
+      std::ranges::find_if_not(rows, [](const SampleRow& row) { return row.cells[0].is_text(); });
+  const Index name = first_value - rows.begin() - 1;
+  const bool set_off = name > 0 && rows[name].start.line > rows[name - 1].end.line;
+  return set_off && judge_first_row(rows.subspan(name), {}) == Verdict::header ? name : 0;
+}
+
 /// How many rows stand above the table. Each has few cells, and names or numbers follow them.
 Index count_titles(const Sample& sample, const ReadOptions& options) {
   const Rows rows = sample.rows;
   const Index width = sample.usual_width();
+  if (width == 1) return count_column_titles(rows);
   bool lone_cells = true;
   for (Index count = 1; count < std::min(std::ssize(rows), most_titles); ++count) {
     const SampleRow& title = rows[count - 1];
@@ -89,7 +99,10 @@ Index count_titles(const Sample& sample, const ReadOptions& options) {
     if (verdict == Verdict::header) return count;
     if (verdict == Verdict::likely_header && lone_cells && next.width() == width) return count;
     // Over two columns, a lone word could as well name one column of decimal commas.
-    if (lone_cells && title.width() == 1 && next.width() == width && width > 2) return count;
+    if (lone_cells && next.width() == width && width > 2 &&
+        (title.width() == 1 || judge_first_row(rows.subspan(count - 1), {}) == Verdict::header)) {
+      return count;
+    }
   }
   return 0;
 }
@@ -152,6 +165,10 @@ Head read_head(std::string_view text, const std::string& source, const ReadOptio
             .body = verdict == Verdict::data ? first.start : first.end};
   std::vector<SampleCell> names = first.cells;
   if (verdict == Verdict::data) {
+    // A model's last column is there, even if no row fills it.
+    if (std::ranges::count(options.expected_names, fmt::format("x{}", head.width)) > 0) {
+      head.used_width = head.width;
+    }
     names = names_in_comment(options.header ? "" : preamble.last_comment, head);
     if (names.empty() && !options.header) {
       observer.note(source + " has no header, so its columns are x1, x2... (--header sets this)");

@@ -62,17 +62,20 @@ bool is_monotonic(const std::vector<double>& numbers) {
          std::ranges::adjacent_find(numbers, std::less_equal()) == numbers.end();
 }
 
+bool is_fraction(double value) { return value != std::floor(value); }
+
+bool counts_up(const std::vector<double>& numbers) {
+  const auto skips = [](double a, double b) { return b != a + 1; };
+  return !is_fraction(numbers.front()) &&
+         std::ranges::adjacent_find(numbers, skips) == numbers.end();
+}
+
 /// Numbers that name columns: years, wavelengths, or the 0, 1, 2 that pandas gives.
 bool is_numbered_header(const SampleRow& row, const SampleRow& next) {
   const std::vector<double> numbers = numbers_of(row);
   const std::vector<double> below = numbers_of(next);
   if (numbers.size() >= 10 && is_monotonic(numbers) && !is_monotonic(below)) return true;
-  const auto is_fraction = [](double value) { return value != std::floor(value); };
-  const auto skips = [](double a, double b) { return b != a + 1; };
-  if (numbers.empty() || is_fraction(numbers.front()) ||
-      std::ranges::adjacent_find(numbers, skips) != numbers.end()) {
-    return false;
-  }
+  if (!counts_up(numbers)) return false;
   const bool pandas_index =
       row.cells.front().text.empty() && next.cells.front().text == "0" && numbers.front() == 0;
   return pandas_index ||
@@ -98,7 +101,9 @@ Verdict judge_first_row(Rows rows, std::span<const std::string> expected_names) 
   const Index numbers = row.count(Kind::number);
   const auto [words_over_numbers, quoted_over_bare, recurring] = contrast(rows);
   if (words_over_numbers > 0) {
-    const bool named = words_over_numbers >= numbers || is_monotonic(numbers_of(row));
+    const std::vector<double> values = numbers_of(row);
+    const bool named = words_over_numbers > numbers || (numbers >= 2 && counts_up(values)) ||
+                       (numbers >= 5 && is_monotonic(values));
     return named ? Verdict::header : Verdict::unclear;
   }
   if (numbers > 0) {
@@ -120,11 +125,9 @@ Verdict judge_first_row(Rows rows, std::span<const std::string> expected_names) 
 
 bool starts_with_units(Rows rows) {
   if (rows.size() < 3 || rows.front().count(Kind::number) > 0) return false;
-  const Contrast found = contrast(rows);
-  // One word alone could be a stray value, unless the row has no other.
-  const bool only_words = found.words_over_numbers == rows.front().count(Kind::text);
-  return found.recurring == 0 &&
-         found.words_over_numbers >= (only_words && rows.front().width() > 2 ? 1 : 2);
+  const Index words = rows.front().count(Kind::text);
+  // In one or two columns, a lone word is more likely a stray value.
+  return contrast(rows).words_over_numbers == words && words >= (rows.front().width() > 2 ? 1 : 2);
 }
 
 }  // namespace dbn::csv

@@ -29,6 +29,11 @@ SampleCell classify(const RawCell& raw) {
 
 bool is_mostly_numbers(const SampleRow& row) { return 2 * row.count(Kind::text) < row.width(); }
 
+/// Commas between texts or around quotes cannot be decimal marks.
+bool shows_true_commas(const SampleRow& row) {
+  return row.count(Kind::text) > 1 || std::ranges::any_of(row.cells, &SampleCell::quoted);
+}
+
 /// The share of rows that have the usual width, and the share of their cells that are no texts.
 std::pair<double, double> score(const Sample& sample) {
   const Index width = sample.usual_width();
@@ -88,8 +93,9 @@ Index Sample::usual_width() const {
 Sample best_sample(std::string_view text, Position start, char fallback, char decimal) {
   Sample best(text, start, fallback);
   for (const char delimiter : {'\t', ';', ',', '|', ' '}) {
-    if (delimiter == fallback || delimiter == decimal) continue;
+    if (delimiter == fallback) continue;
     Sample sample(text, start, delimiter);
+    if (delimiter == decimal && std::ranges::none_of(sample.rows, shows_true_commas)) continue;
     if (score(sample) > score(best)) best = std::move(sample);
   }
   return best;

@@ -44,7 +44,7 @@ struct Sample {
 };
 
 /// The sample under the delimiter that gives the most rows of one width, and then the most numbers.
-/// It has `fallback` if none gives two columns, and never has `decimal`.
+/// It has `fallback` if none gives two columns.
 Sample best_sample(std::string_view text, Position start, char fallback, char decimal);
 
 }  // namespace dbn::csv

@@ -1,5 +1,4 @@
 #include <fmt/compile.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -8,12 +7,14 @@
 #include <cstdio>
 #include <cstring>
 #include <optional>
+#include <utility>
 
 #include <dbn/base/atomic_file.hpp>
 #include <dbn/base/error.hpp>
 #include <dbn/compute/threads.hpp>
 #include <dbn/data/bytes.hpp>
 #include <dbn/data/csv/spelling.hpp>
+#include <dbn/data/gzip.hpp>
 #include <dbn/data/writers.hpp>
 
 namespace dbn {
@@ -22,39 +23,22 @@ namespace {
 constexpr Index cells_a_piece = Index{1} << 15;
 constexpr Index pieces_at_once = 32;
 
-/// One gzip member. A file may hold many in a row, so each thread packs its own.
-std::string gzip(std::string& text) {
-  constexpr int gzip_window = 16 + MAX_WBITS;
-  z_stream stream{};
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, gzip_window, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
-    throw std::bad_alloc();
-  }
-  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, deflateEnd);
-  std::string packed(deflateBound(&stream, text.size()), '\0');
-  stream.next_in = reinterpret_cast<Bytef*>(text.data());
-  stream.avail_in = text.size();
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = packed.size();
-  if (deflate(&stream, Z_FINISH) != Z_STREAM_END || stream.total_in != text.size()) {
-    throw Error("the rows are too long to gzip");
-  }
-  packed.resize(stream.total_out);
-  return packed;
-}
-
 class CsvWriter final : public TableWriter {
  public:
   CsvWriter(const std::filesystem::path& path, char delimiter,
             const std::vector<std::string>& names, Index rows)
-      : delimiter_(delimiter), gzipped_(has_gzip_ending(path)), shape_{rows, std::ssize(names)} {
+      : delimiter_(delimiter), shape_{rows, std::ssize(names)} {
     if (!path.empty()) file_.emplace(path);
+    if (has_gzip_ending(path)) {
+      gzip_.emplace();
+      file_->write(GzipStream::start());
+    }
     for (const std::string& name : names) {
       // Quotes show that a number is a name here.
       append(header_, name, csv::plain_number(name).has_value());
       header_ += delimiter_;
     }
     header_.back() = '\n';
-    if (gzipped_) header_ = gzip(header_);
   }
 
   void write(Blocks blocks) override {
@@ -64,12 +48,12 @@ class CsvWriter final : public TableWriter {
       const Index count = std::min(pieces_at_once, divide_up(rows - first, rows_a_piece));
       parallel_jobs(count, [&](Index piece) {
         const Index begin = first + piece * rows_a_piece;
-        std::string text = std::move(pieces_[piece]);  // neighbours share a cache line
+        std::string text = std::move(pieces_[piece].bytes);  // neighbours share a cache line
         text.clear();
         for (Index row = begin; row < std::min(begin + rows_a_piece, rows); ++row) {
           append_row(text, blocks, row);
         }
-        pieces_[piece] = gzipped_ ? gzip(text) : std::move(text);
+        pieces_[piece] = piece_of(std::move(text));
       });
       put_header();
       for (Index piece = 0; piece < count; ++piece) put(pieces_[piece]);
@@ -79,6 +63,7 @@ class CsvWriter final : public TableWriter {
   void finish() override {
     shape_.check_complete();
     put_header();
+    if (gzip_) file_->write(gzip_->end());
     if (file_) {
       file_->commit();
     } else if (std::fflush(stdout) != 0) {
@@ -87,6 +72,12 @@ class CsvWriter final : public TableWriter {
   }
 
  private:
+  using Piece = GzipStream::Piece;
+
+  Piece piece_of(std::string text) const {
+    return gzip_ ? GzipStream::pack(text) : Piece{std::move(text)};
+  }
+
   void append(std::string& out, const std::string& text, bool quoted = false) const {
     // In a file of one column, spaces would pass for the delimiter.
     csv::append_cell(out, text, quoted || (shape_.columns == 1 && text.find(' ') != text.npos));
@@ -114,11 +105,12 @@ class CsvWriter final : public TableWriter {
 
   /// The header waits for the first rows, so that a run that fails before them prints nothing.
   void put_header() {
-    put(header_);
-    header_.clear();
+    if (!header_.empty()) put(piece_of(std::exchange(header_, {})));
   }
 
-  void put(std::string_view bytes) {
+  void put(const Piece& piece) {
+    const std::string& bytes = piece.bytes;
+    if (gzip_) gzip_->add(piece);
     if (file_) {
       file_->write(bytes);
     } else if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size()) {
@@ -131,11 +123,11 @@ class CsvWriter final : public TableWriter {
   }
 
   char delimiter_;
-  bool gzipped_;
   ResultShape shape_;
   std::optional<AtomicFile> file_;
+  std::optional<GzipStream> gzip_;
   std::string header_;
-  std::array<std::string, pieces_at_once> pieces_;
+  std::array<Piece, pieces_at_once> pieces_;
 };
 
 }  // namespace
