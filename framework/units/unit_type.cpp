@@ -32,8 +32,18 @@ bool is_option(const dbn_option& option) {
          option.fallback <= option.highest;
 }
 
+/// The fields that both sides know, and whole ones only: half a pointer would pass for a function.
+dbn_unit known_part(const dbn_unit* table) {
+  dbn_unit known{};
+  if (table == nullptr) return known;
+  const std::size_t size = std::min(table->size, sizeof(known));
+  std::memcpy(&known, table, size - size % sizeof(void*));
+  return known;
+}
+
 /// What is wrong with a table, or nothing.
 std::string fault_of(const dbn_unit& table) {
+  if (table.size < offsetof(dbn_unit, name)) return "it gives no table with a size";
   if (table.abi != DBN_UNIT_ABI) {
     return fmt::format("it was built for ABI {}, and this library has ABI {}", table.abi,
                        DBN_UNIT_ABI);
@@ -109,11 +119,7 @@ UnitType UnitType::from_table(const dbn_unit* table, const Node& units,
     if (fault.empty()) return;
     units.where.fail(fmt::format("cannot use the plugin {}: {}", type.file.string(), fault));
   };
-  if (table == nullptr || table->size < offsetof(dbn_unit, name))
-    refuse("it gives no table with a size");
-  // Whole fields only: half a pointer would pass for a function.
-  std::memcpy(&type.table, table,
-              std::min(table->size, sizeof(dbn_unit)) / sizeof(void*) * sizeof(void*));
+  type.table = known_part(table);
   refuse(fault_of(type.table));
 
   for (const dbn_option& option : options_of(type.table)) type.options.push_back(option.fallback);
