@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <variant>
@@ -12,9 +13,12 @@ namespace dbn {
 
 /// Data seen through a schema. Rows of the parts are numbered on from one to the next.
 /// Reading is const, safe across threads, and cannot fail: the constructor checks every cell.
+/// It keeps the schema and the tables alive, and is cheap to copy.
 class EncodedRows {
  public:
-  /// Matches columns by name, in any order. Warns once for each column with unseen levels or strays.
+  /// No rows.
+  EncodedRows() = default;
+  /// Matches columns by name, in any order. Warns of unseen levels and strays, once a column.
   EncodedRows(const Schema& schema, std::span<const Data> parts, Observer& observer);
 
   Index rows() const;
@@ -22,7 +26,12 @@ class EncodedRows {
   /// Fills `tile` with its columns of a block: tile row r comes from rows[tile.first_row + r].
   /// A missing cell gives its column's training mean.
   void read(Index block, std::span<const Index> rows, const Tile& tile) const;
+  /// Replaces `out` with these rows of a block.
   void read_sparse(Index block, std::span<const Index> rows, SparseMatrix& out) const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
 };
 
 /// A data set's targets through a schema.
@@ -34,6 +43,9 @@ struct EncodedTargets {
   /// Regression: rows x targets, scaled, NaN where a cell is missing.
   Tensor values;
 };
+
+/// Whether `data` holds the schema's target.
+bool has_targets(const Schema& schema, const Data& data);
 
 /// Throws InputError if `data` has no target, or if a regression target holds a text.
 EncodedTargets encode_targets(const Schema& schema, const Data& data);

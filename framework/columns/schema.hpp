@@ -10,6 +10,11 @@
 
 namespace dbn {
 
+namespace columns {
+struct InputCoding;
+struct TargetCoding;
+}  // namespace columns
+
 /// Encoded columns that share one unit type. A request without a domain may give several.
 struct InputBlock {
   std::string name;     ///< the request's, or "NAME.numbers", ".flags", ".categories" if it split
@@ -28,15 +33,26 @@ struct Target {
   std::vector<double> scales;
 };
 
+/// A column that was left out because it held one value in every training row.
+struct ConstantColumn {
+  std::string name;
+  std::string text;  ///< empty if every cell was missing
+};
+
 /// How a data set's columns become the inputs of a net. Chosen from training rows, and stored.
+/// Copies are cheap and independent.
 class Schema {
  public:
+  /// No inputs and no target.
+  Schema();
+
   /// `parts` are the training rows: the main file, then any unlabelled ones.
   /// Says what it chose, and what it left out, through `observer`.
   static Schema fit(std::span<const Data> parts, const DataSettings& settings,
                     std::span<const InputRequest> requests, Observer& observer);
 
   /// Learns classes or target scaling from labelled rows. Inputs stay as they are.
+  /// No `columns` means the data's labels, or else the target that this schema already names.
   /// Throws InputError if there is no target, or if an input reads it.
   void fit_target(const Data& data, const std::vector<std::string>& columns, Task task,
                   Observer& observer);
@@ -54,6 +70,18 @@ class Schema {
   std::vector<std::string> column_names(Index block) const;
   /// One line on how a block is encoded.
   std::string describe(Index block) const;
+  const std::vector<ConstantColumn>& constant_columns() const;
+  /// Every column of the training table, in its order.
+  std::vector<std::string> table_columns() const;
+  /// Where `data` holds each of these columns of the training table; -1 where it does not.
+  std::vector<Index> locate(const std::vector<std::string>& names, const Data& data) const;
+
+  const columns::InputCoding& input_coding() const { return *inputs_; }
+  const columns::TargetCoding& target_coding() const { return *target_; }
+
+ private:
+  std::shared_ptr<const columns::InputCoding> inputs_;
+  std::shared_ptr<const columns::TargetCoding> target_;
 };
 
 }  // namespace dbn

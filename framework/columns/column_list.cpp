@@ -1,0 +1,61 @@
+#include <dbn/columns/column_list.hpp>
+
+#include <algorithm>
+
+#include <dbn/base/words.hpp>
+
+namespace dbn::columns {
+
+void ColumnList::add(Index first, Index count) {
+  if (runs_.empty() || runs_.back().first + runs_.back().count != first) {
+    runs_.push_back({first, 0});
+  }
+  runs_.back().count += count;
+  size_ += count;
+}
+
+std::vector<Index> ColumnList::expand() const {
+  std::vector<Index> all;
+  all.reserve(size_);
+  for (const Run& run : runs_) {
+    for (Index i = 0; i < run.count; ++i) all.push_back(run.first + i);
+  }
+  return all;
+}
+
+ColumnList ColumnList::sorted() const {
+  std::vector<Run> rising = runs_;
+  std::ranges::sort(rising, {}, &Run::first);
+  ColumnList list;
+  for (const Run& run : rising) list.add(run.first, run.count);
+  return list;
+}
+
+Heading Heading::of(const Table& table) {
+  Heading heading{.columns = table.columns(), .sparse = table.layout() == Table::Layout::sparse};
+  if (table.has_header()) {
+    for (Index c = 0; c < table.columns(); ++c) heading.names.push_back(table.name(c));
+  } else if (table.columns() > 0 && table.name(0) == "x0") {
+    heading.first_number = 0;
+  }
+  return heading;
+}
+
+std::string Heading::name(Index column) const {
+  return names.empty() ? 'x' + std::to_string(column + first_number) : names[column];
+}
+
+std::vector<std::string> Heading::names_of(const std::vector<Index>& chosen) const {
+  std::vector<std::string> found;
+  found.reserve(chosen.size());
+  for (const Index column : chosen) found.push_back(name(column));
+  return found;
+}
+
+std::string list_quoted(const std::vector<std::string>& names, Index most) {
+  std::vector<std::string> quoted(names.size());
+  for (Index i = 0; i < std::min(most, std::ssize(names)); ++i) quoted[i] = quote(names[i]);
+  return list_of(quoted, most);
+}
+
+}  // namespace dbn::columns

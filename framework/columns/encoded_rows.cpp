@@ -1,0 +1,72 @@
+#include <dbn/columns/encoded_rows.hpp>
+
+#include <dbn/columns/block_reader.hpp>
+#include <dbn/columns/column_match.hpp>
+
+namespace dbn {
+
+struct EncodedRows::State {
+  struct Part {
+    Index first_row;
+    Index end_row;
+    std::vector<std::unique_ptr<const columns::BlockReader>> readers;  ///< one for each block
+  };
+
+  Schema schema;
+  std::vector<Part> parts;
+};
+
+EncodedRows::EncodedRows(const Schema& schema, std::span<const Data> parts, Observer& observer) {
+  const auto state = std::make_shared<State>(State{schema});
+  const columns::InputCoding& inputs = schema.input_coding();
+  Index rows = 0;
+  for (const Data& data : parts) {
+    const columns::ColumnMatch match(inputs, schema.target_coding(), data);
+    columns::Findings findings;
+    State::Part part{rows, rows + data.rows()};
+    for (std::size_t b = 0; b < inputs.blocks.size(); ++b) {
+      const columns::BlockCoding& coding = inputs.codings[b];
+      part.readers.push_back(columns::BlockReader::open(
+          inputs.blocks[b], coding, match.complete_view(coding.sources), findings));
+    }
+    findings.report(observer);
+    match.warn_of_extras(observer);
+    rows = part.end_row;
+    state->parts.push_back(std::move(part));
+  }
+  state_ = state;
+}
+
+Index EncodedRows::rows() const {
+  return state_ && !state_->parts.empty() ? state_->parts.back().end_row : 0;
+}
+
+void EncodedRows::read(Index block, std::span<const Index> rows, const Tile& tile) const {
+  std::array<columns::RowRequest, columns::most_requests> requests;
+  for (Index begin = 0; begin < tile.rows; begin += columns::most_requests) {
+    const Index end = std::min(begin + columns::most_requests, tile.rows);
+    for (const State::Part& part : state_->parts) {
+      std::size_t count = 0;
+      for (Index r = begin; r < end; ++r) {
+        const Index row = rows[tile.first_row + r];
+        if (row < part.first_row || row >= part.end_row) continue;
+        requests[count++] = {row - part.first_row, tile.row(r)};
+      }
+      part.readers[block]->read(std::span(requests).first(count), tile.first_column, tile.columns);
+    }
+  }
+  for (Index r = 0; r < tile.rows && tile.columns < tile.stride; ++r) {
+    std::fill(tile.row(r) + tile.columns, tile.row(r) + tile.stride, 0.0F);
+  }
+}
+
+void EncodedRows::read_sparse(Index block, std::span<const Index> rows, SparseMatrix& out) const {
+  out.clear(state_->schema.blocks()[block].width);
+  for (const Index row : rows) {
+    const auto part = std::ranges::upper_bound(state_->parts, row, {}, &State::Part::end_row);
+    part->readers[block]->append(row - part->first_row, out);
+    out.end_row();
+  }
+}
+
+}  // namespace dbn

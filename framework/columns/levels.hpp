@@ -1,0 +1,79 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include <dbn/data/table.hpp>
+
+namespace dbn::columns {
+
+/// One cell of a table, with what Table::numbers() gave for it.
+struct Cell {
+  const Table& table;
+  Index row;
+  Index column;  ///< -1 for a zero past the last column of a sparse table
+  double value;
+
+  bool is_text() const;
+  std::string text() const { return column < 0 ? "0" : table.text(row, column); }
+  /// "sales.csv, line 12, column 'price' holds 'n.a'"
+  std::string describe() const;
+};
+
+struct Level {
+  std::string text;             ///< as it was first typed
+  std::optional<double> value;  ///< if it is a number
+};
+
+/// Words compare without case. Codes of one or two letters, such as Aa and aa, keep theirs.
+std::string fold_case(std::string text);
+
+/// The distinct values of a category or a target. Numbers match by value: 1 is 1.0.
+class Levels {
+ public:
+  enum class Case { folded, exact };
+  static constexpr Index none = -1;
+
+  explicit Levels(Case letter_case = Case::folded) : case_(letter_case) {}
+
+  /// The level of a number or a text, or `none`.
+  Index find(const Cell& cell) const;
+  /// False, with nothing added, if it is there already.
+  bool add(Level level);
+  bool add(const Cell& cell);
+
+  Index size() const { return std::ssize(levels_); }
+  const Level& operator[](Index at) const { return levels_[at]; }
+  const std::vector<Level>& all() const { return levels_; }
+
+  /// Whether level a is listed before level b: numbers by value, then texts.
+  bool before(Index a, Index b) const;
+
+ private:
+  std::string key(std::string text) const;
+
+  Case case_;
+  std::vector<Level> levels_;
+  std::unordered_map<double, Index> numbers_;
+  std::unordered_map<std::string, Index> texts_;
+};
+
+/// How often each level occurs, in bounded memory.
+struct Tally {
+  static constexpr Index most_levels = 20'000;
+
+  Levels levels;
+  std::vector<Index> counts;
+  Index untracked = 0;  ///< cells whose level came after the first most_levels
+  Index total = 0;
+
+  void add(const Cell& cell);
+  /// Exact up to most_levels, and an upper bound past it.
+  Index distinct() const { return levels.size() + untracked; }
+  /// The `most` commonest levels, in the order of Levels::before().
+  std::vector<Index> commonest(Index most) const;
+};
+
+}  // namespace dbn::columns

@@ -1,0 +1,114 @@
+#include <dbn/columns/text_form.hpp>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+namespace dbn::columns {
+namespace {
+
+constexpr std::size_t longest_form = 48;
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
+bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
+bool is_letter(char c) { return is_upper(c) || is_lower(c); }
+
+/// `list` holds words between spaces.
+bool is_among(const std::string& word, std::string_view list) {
+  return list.find(' ' + word + ' ') != std::string_view::npos;
+}
+
+/// The runs of letters in lower case: "userID_2" gives user and id.
+std::vector<std::string> words_of(std::string_view text) {
+  std::vector<std::string> words;
+  char last = ' ';
+  for (const char c : text) {
+    if (is_letter(c)) {
+      if (!is_letter(last) || (is_upper(c) && is_lower(last))) words.emplace_back();
+      words.back() += is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
+    }
+    last = c;
+  }
+  return words;
+}
+
+/// Each run of digits becomes its length: "2024-01-31" gives "4-2-2".
+std::string outline(std::string_view text) {
+  std::string shape;
+  for (const char c : text) {
+    if (!is_digit(c)) {
+      shape += c;
+    } else if (shape.empty() || !is_digit(shape.back())) {
+      shape += '1';
+    } else if (shape.back() < '9') {
+      ++shape.back();
+    }
+  }
+  return shape;
+}
+
+bool is_numeric_date(const std::string& shape) {
+  const auto is_short = [](char length) { return length == '1' || length == '2'; };
+  if (shape == "4-2" || shape == "4/2" || shape == "2/4" || shape.starts_with("8T")) return true;
+  if (shape.size() >= 3 && is_short(shape[0]) && shape.substr(1, 2) == ":2") return true;
+  if (shape.size() < 5 || shape[1] != shape[3] || !is_short(shape[2])) return false;
+  if (shape[1] != '-' && shape[1] != '/' && shape[1] != '.') return false;
+  if (shape.size() > 5 && shape[5] != ' ' && shape[5] != 'T') return false;
+  return (shape[0] == '4' && is_short(shape[4])) ||
+         (is_short(shape[0]) && (shape[4] == '2' || shape[4] == '4'));
+}
+
+bool is_worded_date(const std::vector<std::string>& words) {
+  constexpr std::string_view months =
+      " jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june"
+      " july august september october november december ";
+  constexpr std::string_view others =
+      " mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday"
+      " st nd rd th of at am pm utc gmt z ";
+  bool has_month = false;
+  for (const std::string& word : words) {
+    if (!is_among(word, months) && !is_among(word, others)) return false;
+    has_month = has_month || is_among(word, months);
+  }
+  return has_month;
+}
+
+}  // namespace
+
+TextForm form_of(std::string_view text) {
+  constexpr std::string_view digits = "0123456789";
+  const std::size_t first = text.find_first_of(digits);
+  if (first == std::string_view::npos || text.size() > longest_form) return TextForm::other;
+  if (is_numeric_date(outline(text)) || is_worded_date(words_of(text))) return TextForm::date;
+
+  const std::size_t end = text.find_last_of(digits) + 1;
+  const std::string_view prefix = text.substr(0, first);
+  const std::string_view suffix = text.substr(end);
+  // Thousands may be set apart by a no-break space or a narrow one.
+  constexpr std::string_view in_number = "0123456789.,' \u00A0\u202F";
+  if (text.substr(first, end - first).find_first_not_of(in_number) != std::string_view::npos ||
+      std::ranges::any_of(prefix, is_letter) || prefix.starts_with('#')) {
+    return TextForm::other;
+  }
+  for (const std::string_view sign : {"<", ">", "\u2264", "\u2265"}) {
+    if (prefix.starts_with(sign)) return TextForm::limit;
+  }
+  if (suffix == "+") return TextForm::limit;
+  if (std::ranges::none_of(suffix, is_letter)) return TextForm::formatted;
+  return suffix.size() <= 8 ? TextForm::measure : TextForm::other;
+}
+
+bool is_id_name(std::string_view name) {
+  const std::vector<std::string> words = words_of(name);
+  if (words.empty()) return name.empty() || name == "#";
+  if (words.front() == "id" || words.front() == "unnamed") return true;
+  if (is_among(words.back(), " id uid uuid guid identifier ")) return true;
+  std::string joined;
+  for (const std::string& word : words) joined += word;
+  return is_among(joined,
+                  " index idx key no nr row rowid rowindex rowname rownames rownum rownumber serial"
+                  " serialno userid customerid patientid recordid sampleid ");
+}
+
+}  // namespace dbn::columns
