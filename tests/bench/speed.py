@@ -95,8 +95,7 @@ def main() -> None:
     peers = []
     for mode in args.peers:
         python = args.environments / mode.partition("-")[0] / "bin/python"
-        # -P keeps the scripts of this folder from hiding modules of the same name.
-        peers.append(Contestant(mode, [python, "-P", HERE / "peers.py", mode]))
+        peers.append(Contestant(mode, [python, HERE / "peers.py", mode]))
     ours = [
         Contestant(f"Deepbelief, {precision}", [args.program.resolve()], ["--precision", precision])
         for precision in args.precisions
