@@ -78,9 +78,6 @@ Bytes read_stream(gzFile file, Index file_size, const std::string& source) {
     most = std::clamp(file_size * limits::gzip_ratio, limits::freely_unpacked_bytes, most);
   }
   Buffer buffer;
-  if (plain_file && file_size <= most) {
-    prefer_huge_pages(buffer.room(file_size + block_bytes), file_size);
-  }
   for (int count = 1; count > 0;) {
     if (std::max(buffer.size(), file_size) > most) {
       cannot_read(source, fmt::format("it holds more than the limit of {} MiB; an unpacked .npy "
@@ -98,13 +95,14 @@ Bytes read_stream(gzFile file, Index file_size, const std::string& source) {
   return buffer.release();
 }
 
+/// Whether every byte is from 1 to 127. Any other has its top bit set, or gains it by losing 1.
 bool is_ascii(std::string_view text) {
   std::uint64_t seen = 0;
   for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
     std::memcpy(&word, text.data(), sizeof word);
-    seen |= word;
+    seen |= word | (word - 0x0101010101010101);
   }
-  for (const unsigned char letter : text) seen |= letter;
+  for (const unsigned char letter : text) seen |= letter | (letter - 1);
   return (seen & 0x8080808080808080) == 0;
 }
 
@@ -153,6 +151,7 @@ Bytes read_file(const std::filesystem::path& path) {
 }
 
 Bytes to_utf8(Bytes bytes, const std::string& source, std::string encoding) {
+  if (encoding.empty() && is_ascii(bytes.view)) return bytes;
   const bool utf16 = bytes.view.starts_with("\xFF\xFE") || bytes.view.starts_with("\xFE\xFF");
   if (encoding.empty() && utf16) encoding = "UTF-16";
   if (encoding.empty() && bytes.view.find('\0') != std::string_view::npos) {
@@ -161,17 +160,9 @@ Bytes to_utf8(Bytes bytes, const std::string& source, std::string encoding) {
         "unpack an archive, or name a text's encoding, as in --encoding UTF-16LE",
         source));
   }
-  if (!encoding.empty() || !is_ascii(bytes.view)) {
-    bytes = convert(bytes.view, source, encoding.empty() ? "UTF-8" : encoding);
-  }
+  bytes = convert(bytes.view, source, encoding.empty() ? "UTF-8" : encoding);
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   return bytes.from(bytes.view.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-}
-
-void prefer_huge_pages(void* block, std::size_t size) {
-  if (size < 8 * limits::mebibyte) return;
-  const std::size_t lead = reinterpret_cast<std::uintptr_t>(block) % getpagesize();
-  madvise(static_cast<char*>(block) - lead, lead + size, MADV_HUGEPAGE);
 }
 
 bool has_gzip_ending(const std::filesystem::path& path) { return lower_ending(path) == "gz"; }

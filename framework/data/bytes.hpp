@@ -25,9 +25,6 @@ Bytes read_file(const std::filesystem::path& path);
 /// UTF-8 without a byte-order mark. With no `encoding`, the bytes are UTF-8, or UTF-16 with a mark.
 Bytes to_utf8(Bytes bytes, const std::string& source, std::string encoding);
 
-/// A hint to the system, which saves most page faults while a large block is first filled.
-void prefer_huge_pages(void* block, std::size_t size);
-
 /// "csv" for "a.CSV" and for "a.csv.gz".
 std::string format_ending(const std::filesystem::path& path);
 bool has_gzip_ending(const std::filesystem::path& path);

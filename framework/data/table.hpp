@@ -26,7 +26,7 @@ class Table {
   enum class Layout {
     cells,   ///< CSV: numbers and texts
     array,   ///< numbers alone
-    bytes,   ///< an array of unsigned bytes, such as images
+    bytes,   ///< rows of unsigned bytes, such as images: byte_row() is never null
     sparse,  ///< numbers alone, zero where nothing is stored
   };
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 COLUMNS = 100
 ROWS = 213_000  # about 200 MB
 DISTINCT_ROWS = 5_000
-RUNS = 3
+RUNS = 5
 
 # Prints what read_table prints. Importing pandas is not timed.
 PANDAS = """
@@ -40,6 +40,8 @@ def write_table(path: Path, rows: int) -> None:
     with path.open("w") as file:
         file.write(",".join(f"c{column}" for column in range(COLUMNS)) + "\n")
         file.writelines(draws.choices(lines, k=rows))
+        file.flush()
+        os.fsync(file)  # or the disk is still busy while we time
 
 
 def measure(command: list[str], rows: int) -> Cost:

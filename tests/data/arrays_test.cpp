@@ -82,7 +82,7 @@ TEST_CASE(".npy versions, shapes and orders") {
   const Table fortran = array(npy("'|u1'", "(2, 2, 3)", values, "True"));
   CHECK(show(fortran) == "x1 x2 x3 x4 x5 x6 / 1 5 9 3 7 11 / 2 6 10 4 8 12");
   CHECK(fortran.row_shape() == std::vector<Index>{2, 3});
-  CHECK(fortran.layout() == Table::Layout::bytes);
+  CHECK(fortran.layout() == Table::Layout::array);
   CHECK(fortran.byte_row(0) == nullptr);
   CHECK(array(npy("'<f4'", "(1L, 1L)", "\0\0\xC0\x3F"s)).float_row(0)[0] == 1.5F);
   CHECK(array(npy("'>f4'", "(1, 1)", "\x3F\xC0\0\0"s)).float_row(0) == nullptr);

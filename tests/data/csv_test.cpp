@@ -93,6 +93,7 @@ TEST_CASE("a header is told from data") {
   check_reads("id,2019,2020\n1,7,3\n", "id 2019 2020 / 1 7 3");
   check_reads("# of rooms,Na\n1,2\n", "# of rooms Na / 1 2");
   check_reads("Report\n\ny\n1\n2\n", "y / 1 / 2");
+  check_reads("Report\n\"\"\ny\n1\n2\n", "y / 1 / 2");
   check_reads("y,3\nfig,4\n", "y 3 / <fig> 4", {.expected_names = {"y"}});
   check_reads("1,2,\n", "x1 x2 x3 / 1 2 _", {.expected_names = {"x1", "x2", "x3"}});
   check_csv_refused("about 3,9,2\n1,7,3\n", {"line 1", "--header"});

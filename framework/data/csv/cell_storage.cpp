@@ -52,9 +52,7 @@ CellStorage::CellStorage(Outline outline, Grid grid, const std::string& decimals
       landmarks_a_row_(divide_up(this->outline().columns, landmark_step)) {
   check_room();
   const Index rows = this->outline().rows;
-  const Index cells = rows * this->outline().columns;
-  values_ = std::make_unique_for_overwrite<double[]>(cells);
-  prefer_huge_pages(values_.get(), cells * sizeof(double));
+  values_ = std::make_unique_for_overwrite<double[]>(rows * this->outline().columns);
   landmarks_ = std::make_unique_for_overwrite<Index[]>(rows * landmarks_a_row_);
   parse(decimals);
 }

@@ -73,10 +73,10 @@ Sample take_sample(std::string_view text, const std::string& source, const Pream
 
 /// In one column, only an empty line sets titles off from the name over the numbers.
 Index count_column_titles(Rows rows) {
-  const auto first_value =
-      std::ranges::find_if_not(rows, [](const SampleRow& row) { return row.cells[0].is_text(); });
-  const Index name = first_value - rows.begin() - 1;
-  const bool set_off = name > 0 && rows[name].start.line > rows[name - 1].end.line;
+  const auto is_number = [](const SampleRow& row) { return row.cells[0].is_number(); };
+  const Index name = std::ranges::find_if(rows, is_number) - rows.begin() - 1;
+  const bool set_off = name > 0 && (rows[name].start.line > rows[name - 1].end.line ||
+                                    (name > 1 && rows[name - 1].filled() == 0));
   return set_off && judge_first_row(rows.subspan(name), {}) == Verdict::header ? name : 0;
 }
 
