@@ -78,7 +78,8 @@ Bytes read_stream(gzFile file, Index file_size, const std::string& source) {
     most = std::clamp(file_size * limits::gzip_ratio, limits::freely_unpacked_bytes, most);
   }
   Buffer buffer;
-  for (int count = 1; count > 0;) {
+  int status = Z_OK;
+  for (int count = 1; count > 0 && status == Z_OK;) {
     if (std::max(buffer.size(), file_size) > most) {
       cannot_read(source, fmt::format("it holds more than the limit of {} MiB; an unpacked .npy "
                                       "file may have any size",
@@ -86,9 +87,8 @@ Bytes read_stream(gzFile file, Index file_size, const std::string& source) {
     }
     count = gzread(file, buffer.room(block_bytes), block_bytes);
     buffer.add(std::max(count, 0));
+    gzerror(file, &status);  // at once: newer zlibs forget a cut at the next read
   }
-  int status = Z_OK;
-  gzerror(file, &status);
   if (status == Z_ERRNO) cannot_read(source, std::strerror(errno));
   if (status == Z_BUF_ERROR) cannot_read(source, "its gzip data is cut short");
   if (status != Z_OK) cannot_read(source, "its gzip data is damaged");
