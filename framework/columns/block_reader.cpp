@@ -65,11 +65,13 @@ class CellReader : public BlockReader {
       : coding_(coding), view_(std::move(view)) {
     const Index slots = view_.slots();
     const Index cells = view_.table().rows() * slots;
-    if (view_.table().layout() == Table::Layout::cells || cells <= most_kept_cells) {
-      codes_.resize(cells);
+    const Table::Layout layout = view_.table().layout();
+    if (layout == Table::Layout::cells ||
+        (layout != Table::Layout::sparse && cells <= most_kept_cells)) {
+      codes_ = std::make_unique_for_overwrite<float[]>(cells);
     }
     check_rows(view_, findings, [&](Index row, Findings::Batch& batch) {
-      if (codes_.empty()) return check_row(coding_, view_, row, batch);
+      if (!codes_) return check_row(coding_, view_, row, batch);
       view_.for_each_cell(row, 0, slots, [&](Index slot, const Cell& cell) {
         codes_[row * slots + slot] = code_of(coding_, slot, cell, &batch);
       });
@@ -79,7 +81,7 @@ class CellReader : public BlockReader {
   void read(std::span<const RowRequest> rows, Index first, Index count) const override {
     const Index begin = slot_of(first);
     const Index end = slot_of(first + count - 1) + 1;
-    if (codes_.empty()) {
+    if (!codes_) {
       for (const RowRequest& request : rows) {
         view_.for_each_cell(request.row, begin, end - begin, [&](Index slot, const Cell& cell) {
           expand(slot, code_of(coding_, slot, cell, nullptr), first, count, request.to);
@@ -87,7 +89,11 @@ class CellReader : public BlockReader {
       }
       return;
     }
-    for (const auto& [row, to] : rows) __builtin_prefetch(&codes_[row * view_.slots() + begin]);
+    for (const RowRequest& request : rows) {
+      for (Index slot = begin; slot < std::min(end, begin + panel_width); slot += line_floats) {
+        __builtin_prefetch(&codes_[request.row * view_.slots() + slot]);
+      }
+    }
     for (const RowRequest& request : rows) {
       const float* codes = &codes_[request.row * view_.slots()];
       if (coding_.starts[end] - coding_.starts[begin] == end - begin) {
@@ -126,7 +132,7 @@ class CellReader : public BlockReader {
 
   const BlockCoding& coding_;
   ColumnView view_;
-  std::vector<float> codes_;  ///< rows x slots
+  std::unique_ptr<float[]> codes_;  ///< rows x slots, or null
 };
 
 /// An array of bytes or floats, read where it lies. Every column is a number.

@@ -66,8 +66,8 @@ bool holds_numbers(const ColumnSurvey& survey) {
   if (numbers == 0 || texts == 0) return texts == 0;
   const double limits = share_where(survey.tally, has_form<TextForm::limit>) * texts;
   if (numbers + limits >= texts - limits) return true;
-  // Many distinct numbers among a word or two, such as "unknown", are still measurements.
-  return survey.tally.distinct() <= 2 && survey.numbers.distinct_in_sample() > few_levels;
+  // Many distinct numbers among fewer words, such as "unknown", are still measurements.
+  return survey.numbers.distinct_in_sample() > std::max(few_levels, survey.tally.distinct());
 }
 
 Kind kind_of_texts(const Candidate& column, std::span<const ColumnView> parts) {

@@ -27,7 +27,7 @@ struct Candidate {
 
   bool is_input() const { return kind == Kind::number || kind == Kind::category; }
   bool is_constant() const;
-  /// Whether its texts look like numbers: "$1,200", "12%".
+  /// Whether its texts look like numbers in a form that the reader does not take.
   bool looks_formatted() const;
 };
 

@@ -32,11 +32,11 @@ ColumnList ColumnList::sorted() const {
 }
 
 Heading Heading::of(const Table& table) {
-  Heading heading{.columns = table.columns(), .sparse = table.layout() == Table::Layout::sparse};
+  Heading heading{.columns = table.columns(),
+                  .first_number = table.first_index(),
+                  .sparse = table.layout() == Table::Layout::sparse};
   if (table.has_header()) {
     for (Index c = 0; c < table.columns(); ++c) heading.names.push_back(table.name(c));
-  } else if (table.columns() > 0 && table.name(0) == "x0") {
-    heading.first_number = 0;
   }
   return heading;
 }

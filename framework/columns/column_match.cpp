@@ -42,7 +42,7 @@ bool ColumnMatch::match_names() {
 
 void ColumnMatch::match_sparse(bool has_labels) {
   const Heading& fitted = inputs_.heading;
-  const Index first_number = Heading::of(table_).first_number;
+  const Index first_number = table_.first_index();
   Index known = fitted.columns;
   if (fitted.sparse) {
     shift_ = fitted.first_number - first_number;

@@ -7,6 +7,7 @@
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
 #include <dbn/columns/consistency.hpp>
+#include <dbn/data/limits.hpp>
 
 // The stored form of a schema, which docs/columns.md describes. Old files must always open.
 namespace dbn {
@@ -17,7 +18,7 @@ using Json = nlohmann::json;
 using Names = std::span<const char* const>;
 
 constexpr Index format = 1;
-constexpr Index most_columns = INT32_MAX;
+constexpr Index most_columns = limits::columns + 1;  // LIBSVM may use the index 0 too
 constexpr std::array domain_names{"real", "bounded", "non_negative", "one_hot", "counts"};
 constexpr std::array method_names{"none", "shared", "standard", "range", "magnitude"};
 constexpr std::array task_names{"none", "classification", "regression"};
@@ -145,7 +146,8 @@ ColumnCoding read_column(const Json& stored) {
              stored.at("squashed").get<bool>(), read_scale(stored.at("gain")),
              read_number(stored.at("offset"))}};
   }
-  CategoryCoding category{.levels = Levels(), .flag = stored.at("flag").get<bool>(),
+  CategoryCoding category{.levels = Levels(),
+                          .flag = stored.at("flag").get<bool>(),
                           .pooled = stored.at("pooled").get<bool>()};
   read_levels(stored.at("levels"), category.levels);
   const Index levels = category.levels.size();
@@ -161,7 +163,7 @@ void read_block(const Json& stored, InputCoding& inputs) {
                    .request = read_text(stored.at("request")),
                    .domain = {read_choice<Domain::Kind>(domain.at("kind"), domain_names),
                               read_float(domain.at("lowest")), read_float(domain.at("highest")),
-                              read_index(domain.at("levels"), 0, most_columns)},
+                              read_index(domain.at("levels"), 0, INT32_MAX)},
                    .sparse = stored.at("sparse").get<bool>()};
   BlockCoding coding{.method = read_choice<BlockCoding::Method>(stored.at("method"), method_names),
                      .units = read_text(stored.at("units")),

@@ -8,7 +8,7 @@ namespace dbn::columns {
 enum class TextForm {
   other,
   limit,      ///< <5, >= 100
-  formatted,  ///< $1,200, 12%, (30)
+  formatted,  ///< ₹1,20,000, 12‰
   measure,    ///< 12 kg
   date,       ///< 2024-01-31, 31/1/24 12:30, 12:30, 3 March 2024
 };
