@@ -14,9 +14,17 @@ function(dbn_suite name)
   endif()
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE test_support ${ARGN})
+  dbn_compile_together(test_${name})
+  target_compile_options(test_${name} PRIVATE -O0)  # quicker to build, and the library does the work
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
 foreach(module base compute spec store units data columns)
   dbn_suite(${module} dbn_${module})
 endforeach()
+foreach(suite graph layers api pitfalls cli)
+  dbn_suite(${suite} dbn)
+endforeach()
+
+add_subdirectory(bench)
+add_subdirectory(fuzz)

@@ -30,4 +30,15 @@ struct Tensor {
 
 using Tensors = std::map<std::string, Tensor>;
 
+/// Throws InputError if there is no such tensor, or if it has another shape.
+const Tensor& tensor_of_shape(const Tensors& tensors, const std::string& name, Index rows,
+                              Index columns);
+
+/// Adds the tensors of `inner` to `outer`, with `prefix` before each name.
+void nest(Tensors& outer, const std::string& prefix, Tensors inner);
+/// Takes out the tensors whose names start with `prefix`, and gives them without it.
+Tensors unnest(Tensors& outer, const std::string& prefix);
+
+bool all_finite(const Tensors& tensors);
+
 }  // namespace dbn

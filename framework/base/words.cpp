@@ -30,15 +30,17 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string quote(std::string_view text) {
+std::string quote(std::string_view text) { return "'" + printable(text) + "'"; }
+
+std::string printable(std::string_view text) {
   std::size_t kept = std::min(text.size(), longest_quote);
   while (kept > 0 && kept < text.size() && (text[kept] & 0xC0) == 0x80) --kept;  // whole letters
-  std::string quoted = "'";
+  std::string shown;
   for (const unsigned char letter : text.substr(0, kept)) {
-    quoted += letter < 0x20 || letter == 0x7F ? fmt::format("\\x{:02x}", letter)
+    shown += letter < 0x20 || letter == 0x7F ? fmt::format("\\x{:02x}", letter)
                                               : std::string(1, static_cast<char>(letter));
   }
-  return quoted + (kept < text.size() ? "...'" : "'");
+  return kept < text.size() ? shown + "..." : shown;
 }
 
 std::string list_of(std::span<const std::string> names, Index most) {

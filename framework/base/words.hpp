@@ -12,6 +12,9 @@ namespace dbn {
 /// A user's text in quotes, cut if it is long, with control characters spelled out.
 std::string quote(std::string_view text);
 
+/// The same without the quotes.
+std::string printable(std::string_view text);
+
 /// "a, b and c", or "a, b, c and 7 more" past `most`.
 std::string list_of(std::span<const std::string> names, Index most = 8);
 

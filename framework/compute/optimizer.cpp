@@ -65,12 +65,11 @@ namespace dbn {
 HWY_EXPORT(sgd_step);
 HWY_EXPORT(adam_step);
 
-void apply_step(const Step& step, const float* gradient, Index count, float* values, float* moments,
-                Index moment_stride) {
+void apply_step(const Step& step, const float* gradient, Index count, const Trainable& arrays) {
   if (step.optimizer == Optimizer::sgd) {
-    HWY_DYNAMIC_DISPATCH(sgd_step)(step, gradient, count, values, moments);
+    HWY_DYNAMIC_DISPATCH(sgd_step)(step, gradient, count, arrays[0], arrays[1]);
   } else {
-    HWY_DYNAMIC_DISPATCH(adam_step)(step, gradient, count, values, moments, moments + moment_stride);
+    HWY_DYNAMIC_DISPATCH(adam_step)(step, gradient, count, arrays[0], arrays[1], arrays[2]);
   }
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
-#include <dbn/base/index.hpp>
+#include <array>
+#include <optional>
+
+#include <dbn/compute/precision.hpp>
 
 namespace dbn {
 
@@ -18,11 +21,25 @@ struct Step {
   Index number = 0;  ///< updates before this one
 };
 
-constexpr Index moment_count(Optimizer optimizer) { return optimizer == Optimizer::adam ? 2 : 1; }
+/// What a set of parameters will be used for. It decides which copies are kept.
+struct Use {
+  Precision precision = Precision::f32;
+  bool backward = false;               ///< products with the transposed weights
+  std::optional<Optimizer> optimizer;  ///< none: the parameters stay fixed
 
-/// Updates `count` values, a multiple of 16. `moments` holds moment_count() arrays, `moment_stride`
-/// floats apart.
-void apply_step(const Step& step, const float* gradient, Index count, float* values, float* moments,
-                Index moment_stride);
+  Index moments() const { return !optimizer ? 0 : optimizer == Optimizer::sgd ? 1 : 2; }
+};
+
+/// Whether to save the optimiser's state along with the parameters.
+enum class Saving { model, checkpoint };
+
+/// The values, then as many of their moments as the optimiser has.
+using Trainable = std::array<float*, 3>;
+
+/// What a checkpoint calls those arrays.
+inline constexpr std::array<const char*, 3> trainable_suffixes{"", "#moment1", "#moment2"};
+
+/// Updates `count` values, a multiple of 16.
+void apply_step(const Step& step, const float* gradient, Index count, const Trainable& arrays);
 
 }  // namespace dbn

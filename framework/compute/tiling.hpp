@@ -8,6 +8,9 @@ namespace dbn {
 
 using TileFunction = FunctionRef<void(const Tile&)>;
 
+/// A batch of up to this many rows is never cut across.
+inline constexpr Index least_batch_tile_rows = 32;
+
 /// How a matrix is cut into tiles. It depends on shapes alone, never on the number of threads,
 /// which is why a seed gives the same bits on any number of them.
 struct Tiling {
@@ -25,6 +28,9 @@ struct Tiling {
   Index count() const { return row_blocks() * divide_up(columns, tile_columns); }
   /// The shape and place of a tile, without data. Tiles are numbered down one panel, then the next.
   Tile tile(Index number) const;
+  Index number(const Tile& tile) const {
+    return tile.first_column / tile_columns * row_blocks() + tile.first_row / tile_rows;
+  }
 };
 
 /// Calls `body` in parallel with a scratch tile for each place. `depth` is about how many

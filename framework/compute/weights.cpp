@@ -1,22 +1,25 @@
 #include <dbn/compute/weights.hpp>
 
+#include <utility>
+
 namespace dbn {
 
-Weights::Weights(const Tensor& values, const Use& use)
-    : tiling_(Tiling::weights(values.rows, values.columns)) {
-  master_.reshape(values.rows, values.columns);
-  if (use.precision != Precision::f32) {
-    narrow_.emplace(use.precision).reshape(values.rows, values.columns);
+Weights::Weights(const Tensors& tensors, std::string name, Index inputs, Index outputs,
+                 const Use& use)
+    : name_(std::move(name)),
+      tiling_(Tiling::weights(inputs, outputs)),
+      arrays_(1 + use.moments()) {
+  for (Index array = 0; array < std::ssize(arrays_); ++array) {
+    const std::string stored = name_ + trainable_suffixes.at(array);
+    const bool read = array == 0 || tensors.contains(stored);
+    const Tensor* values = read ? &tensor_of_shape(tensors, stored, inputs, outputs) : nullptr;
+    arrays_[array].reshape(inputs, outputs);
+    if (values == nullptr) continue;
+    for_each_tile(tiling_, 0, [&](const Tile& at) { read_block(*values, tile_of(array, at)); });
   }
-  if (use.backward) transposed_.emplace(use.precision).reshape(values.columns, values.rows);
-  if (use.optimizer) {
-    moments_.resize(moment_count(*use.optimizer) * values.rows *
-                    round_up(values.columns, line_floats));
-  }
-  for_each_tile(tiling_, 0, [&](const Tile& place) {
-    read_block(values, master_tile(place));
-    refresh_copies(master_tile(place));
-  });
+  if (use.precision != Precision::f32) narrow_.emplace(use.precision).reshape(inputs, outputs);
+  if (use.backward) transposed_.emplace(use.precision).reshape(outputs, inputs);
+  for_each_tile(tiling_, 0, [&](const Tile& place) { refresh_copies(tile_of(0, place)); });
 }
 
 void Weights::refresh_copies(const Tile& master) {
@@ -25,29 +28,31 @@ void Weights::refresh_copies(const Tile& master) {
 }
 
 void Weights::learn(std::span<const Term> terms, const Step& step) {
-  const Index moment_stride = std::ssize(moments_) / moment_count(step.optimizer);
   multiply(tiling_, terms, [&](const Tile& gradient) {
     // A square at a time, so that the new values are packed from the first-level cache.
     for (Index r = 0; r < gradient.rows; r += panel_width) {
       Tile square = gradient;
       square.first_row += r;
       square.rows = std::min(panel_width, gradient.rows - r);
-      square = master_tile(square);
-      const Index moments = square.first_column * tiling_.rows + square.first_row * square.stride;
-      apply_step(step, gradient.row(r), square.floats(), square.data, &moments_[moments],
-                 moment_stride);
-      refresh_copies(square);
+      Trainable arrays{};
+      for (Index i = 0; i < std::ssize(arrays_); ++i) arrays.at(i) = tile_of(i, square).data;
+      apply_step(step, gradient.row(r), square.floats(), arrays);
+      refresh_copies(tile_of(0, square));
     }
   });
 }
 
-Tensor Weights::values() const {
-  Tensor values(tiling_.rows, tiling_.columns);
-  for_each_tile(tiling_, 0, [&](const Tile& tile) {
-    std::copy_n(master_.panel(tile.first_column, tile.first_row), tile.floats(), tile.data);
-    write_block(tile, values);
-  });
-  return values;
+void Weights::save(Tensors& tensors, Saving saving) const {
+  const Index count = saving == Saving::checkpoint ? std::ssize(arrays_) : 1;
+  for (Index array = 0; array < count; ++array) {
+    Tensor& values = tensors[name_ + trainable_suffixes.at(array)];
+    values = Tensor(tiling_.rows, tiling_.columns);
+    for_each_tile(tiling_, 0, [&](const Tile& tile) {
+      std::copy_n(arrays_[array].panel(tile.first_column, tile.first_row), tile.floats(),
+                  tile.data);
+      write_block(tile, values);
+    });
+  }
 }
 
 }  // namespace dbn

@@ -22,6 +22,12 @@ Node Node::list(std::vector<Node> items) {
   return {.kind = Kind::list, .children = std::move(items)};
 }
 
+Node Node::list_of(const std::vector<std::string>& texts) {
+  Node node = list();
+  for (const std::string& text : texts) node.children.push_back(scalar(text));
+  return node;
+}
+
 Node Node::map() { return {.kind = Kind::map}; }
 
 const Node* Node::find(std::string_view name) const {

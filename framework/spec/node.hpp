@@ -28,6 +28,7 @@ struct Node {
 
   static Node scalar(std::string text);
   static Node list(std::vector<Node> items = {});
+  static Node list_of(const std::vector<std::string>& texts);
   static Node map();
 
   /// The entry of a map, or null.

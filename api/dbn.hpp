@@ -1,0 +1,16 @@
+#pragma once
+
+// The whole public interface:
+//
+//   const dbn::Description net = dbn::Description::read("net.yaml").with({"data.target=label"});
+//   const dbn::Model model = dbn::train(net, dbn::Data::read("train.csv"));
+//   const dbn::Tensor features = model.transform(dbn::Data::read("new.csv"));
+//   model.save("net.dbn");
+
+#include <dbn/base/error.hpp>
+#include <dbn/evaluation.hpp>
+#include <dbn/model.hpp>
+#include <dbn/reconstruction.hpp>
+#include <dbn/starter.hpp>
+#include <dbn/summary.hpp>
+#include <dbn/training.hpp>

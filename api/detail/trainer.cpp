@@ -1,0 +1,112 @@
+#include <dbn/detail/trainer.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <dbn/base/error.hpp>
+#include <dbn/base/words.hpp>
+#include <dbn/finetune/finetune.hpp>
+
+namespace dbn::detail {
+namespace {
+
+constexpr Index rows_for_health = 480;
+constexpr float least_movement = 1e-3F;
+
+// A unit is stuck if its output is the same for every row.
+void report_stuck_units(const Graph& graph, const Tensors& tensors, Index vertex,
+                        const EncodedRows& rows, const char* section, Observer& observer) {
+  Tensor outputs;
+  compute_outputs(Net(graph, tensors, {&vertex, 1}, Precision::f32), vertex, rows,
+                  spread_rows(rows.rows(), rows_for_health), outputs);
+  std::vector<bool> moves(outputs.columns);
+  for (Index r = 1; r < outputs.rows; ++r) {
+    for (Index c = 0; c < outputs.columns; ++c) {
+      if (std::abs(outputs(r, c) - outputs(0, c)) > least_movement) moves[c] = true;
+    }
+  }
+  const Index stuck = std::count(moves.begin(), moves.end(), false);
+  if (4 * stuck < 3 * outputs.columns) return;
+  observer.warn(fmt::format(
+      "{} of the {} of layer {} are stuck after {}: they give the same output for every row; try a "
+      "lower {}.rate",
+      stuck, count_of(outputs.columns, "unit"), quote(graph[vertex].name), section, section));
+}
+
+}  // namespace
+
+std::vector<Data> all_parts(const Data& data, const TrainOptions& options) {
+  if (data.rows() == 0) throw InputError(data.table.source() + " has no rows");
+  std::vector<Data> parts{data};
+  parts.insert(parts.end(), options.unlabelled.begin(), options.unlabelled.end());
+  return parts;
+}
+
+Graph fit_graph(const Description& description, std::span<const Data> parts, bool with_target,
+                const Runtime& runtime) {
+  std::vector<std::filesystem::path> folders = description.plugin_folders();
+  folders.insert(folders.end(), runtime.plugin_path.begin(), runtime.plugin_path.end());
+  const UnitLibrary library(folders);
+  const DataSettings& settings = description.settings().data;
+  Schema schema =
+      Schema::fit(parts, settings, input_requests(description, library), *runtime.observer);
+  if (with_target) {
+    schema.fit_target(parts.front(), settings.target, description.head()->task(), *runtime.observer);
+  }
+  return {description, std::move(schema), library};
+}
+
+Precision training_precision(const Graph& graph) {
+  const bool narrow = graph.description().settings().precision != Settings::Arithmetic::f32;
+  return narrow && is_native(Precision::bf16) ? Precision::bf16 : Precision::f32;
+}
+
+Tensors pretrain_layers(const Graph& graph, const EncodedRows& rows, const Monitor& monitor) {
+  const RandomKey key = RandomKey(graph.description().settings().seed) / "pretrain";
+  Tensors tensors;
+  for (const Index vertex : graph.hidden()) {
+    const std::string& name = graph[vertex].name;
+    nest(tensors, "", monitor.checkpoint.step("pretrain " + name, [&] {
+      return role<HiddenLayer>(*graph[vertex].layer)
+          ->pretrain({graph, vertex, tensors, rows, training_precision(graph), key / name, monitor});
+    }));
+    report_stuck_units(graph, tensors, vertex, rows, "pretrain", monitor.observer);
+  }
+  return tensors;
+}
+
+Tensors finetune_layers(const Graph& graph, const Tensors& pretrained, const EncodedRows& rows,
+                        const Data& data, const std::optional<Data>& valid,
+                        const Monitor& monitor) {
+  const EncodedTargets targets = encode_targets(graph.schema(), data);
+  std::optional<EncodedRows> valid_rows;
+  EncodedTargets valid_targets;
+  std::optional<Examples> validation;
+  if (valid) {
+    valid_rows.emplace(graph.schema(), std::span(&*valid, 1), monitor.observer);
+    valid_targets = encode_targets(graph.schema(), *valid);
+    validation.emplace(Examples{*valid_rows, valid_targets, valid_targets.labelled});
+  }
+  Tensors tuned = monitor.checkpoint.step("finetune", [&] {
+    return finetune_graph(graph, pretrained, training_precision(graph),
+                          {rows, targets, targets.labelled}, validation, monitor);
+  });
+  for (const Index vertex : graph.hidden()) {
+    report_stuck_units(graph, tuned, vertex, rows, "finetune", monitor.observer);
+  }
+  return tuned;
+}
+
+Tensors train_stages(const Graph& graph, const EncodedRows& rows, const Data& data,
+                     const std::optional<Data>& valid, const Monitor& monitor) {
+  Tensors pretrained = pretrain_layers(graph, rows, monitor), tensors;
+  if (graph.head()) {
+    nest(tensors, stage_prefix(Stage::finetuned),
+         finetune_layers(graph, pretrained, rows, data, valid, monitor));
+  }
+  nest(tensors, stage_prefix(Stage::pretrained), std::move(pretrained));
+  return tensors;
+}
+
+}  // namespace dbn::detail

@@ -1,0 +1,153 @@
+#include <dbn/model.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <mutex>
+#include <tuple>
+
+#include <dbn/base/error.hpp>
+#include <dbn/compute/threads.hpp>
+#include <dbn/graph/net.hpp>
+#include <dbn/spec/yaml.hpp>
+#include <dbn/store/archive.hpp>
+
+namespace dbn {
+
+struct Model::Contents {
+  Graph graph;
+  Tensors pretrained, finetuned, records;
+  std::mutex nets_mutex;
+  std::map<std::tuple<Stage, Index, Precision>, Net> nets;
+
+  Contents(Graph fitted, Tensors tensors)
+      : graph(std::move(fitted)),
+        pretrained(unnest(tensors, stage_prefix(Stage::pretrained))),
+        finetuned(unnest(tensors, stage_prefix(Stage::finetuned))),
+        records(std::move(tensors)) {}
+};
+
+std::string stage_prefix(Stage stage) {
+  return stage == Stage::pretrained ? "pretrained/" : "finetuned/";
+}
+
+Model::Model(Graph graph, Tensors tensors, Runtime runtime)
+    : contents_(std::make_shared<Contents>(std::move(graph), std::move(tensors))),
+      runtime_(std::move(runtime)) {}
+
+Model Model::load(const std::filesystem::path& path, Runtime runtime) {
+  Archive archive = load_archive(path);
+  if (!archive.texts.contains("description") || !archive.texts.contains("schema")) {
+    throw InputError(path.string() + " is a checkpoint, not a model; train with --resume to finish");
+  }
+  // Plugins come from the caller's folders alone, whatever the file says.
+  Graph graph(Description::parse(archive.texts["description"], path.string()),
+              Schema::from_json(archive.texts["schema"]), UnitLibrary(runtime.plugin_path));
+  return {std::move(graph), std::move(archive.tensors), std::move(runtime)};
+}
+
+void Model::save(const std::filesystem::path& path) const {
+  Archive archive{.texts = {{"description", to_yaml(graph().pinned_description())},
+                            {"schema", graph().schema().to_json()}},
+                  .tensors = records()};
+  for (const Stage stage : {Stage::pretrained, Stage::finetuned}) {
+    nest(archive.tensors, stage_prefix(stage), tensors(stage));
+  }
+  save_archive(archive, path);
+}
+
+const Graph& Model::graph() const { return contents_->graph; }
+
+const Tensors& Model::records() const { return contents_->records; }
+
+const Tensors& Model::tensors(Stage stage) const {
+  return stage == Stage::pretrained ? contents_->pretrained : contents_->finetuned;
+}
+
+const Net& Model::net(Stage stage, Index output, Precision precision) const {
+  if (!is_native(precision)) precision = Precision::f32;
+  const std::scoped_lock lock(contents_->nets_mutex);
+  return contents_->nets
+      .try_emplace({stage, output, precision}, graph(), tensors(stage), std::span(&output, 1),
+                   precision)
+      .first->second;
+}
+
+std::vector<std::string> Model::target_names() const {
+  const Target& target = graph().schema().target();
+  std::vector<std::string> names = target.columns;
+  while (names.size() < target.means.size()) names.push_back(std::to_string(names.size() + 1));
+  return names;
+}
+
+Predictions Model::predict(const Data& data) const {
+  if (!has(Stage::finetuned) || !graph().head()) {
+    throw InputError("the model is not fine-tuned, so it cannot predict; it can transform");
+  }
+  Tensor output = transform(data, {.layer = graph()[*graph().head()].name});
+  const Target& target = graph().schema().target();
+  Predictions predictions;
+  if (graph().schema().task() == Task::classification) {
+    for (Index r = 0; r < output.rows; ++r) {
+      const std::span<float> row = output.row(r);
+      predictions.labels.push_back(target.classes[std::ranges::max_element(row) - row.begin()]);
+    }
+    predictions.probabilities = std::move(output);
+    return predictions;
+  }
+  for (Index t = 0; t < output.columns; ++t) {
+    std::vector<double>& values = predictions.values.emplace_back(output.rows);
+    for (Index r = 0; r < output.rows; ++r) {
+      values[r] = target.means[t] + target.scales[t] * output(r, t);
+    }
+  }
+  return predictions;
+}
+
+const Vertex& Model::transformed_layer(const TransformOptions& options) const {
+  if (!options.layer.empty()) return graph()[graph().find(options.layer)];
+  if (graph().hidden().empty()) throw InputError("the model has no hidden layer");
+  return graph()[graph().hidden().back()];
+}
+
+Stage Model::stage_for(const TransformOptions& options) const {
+  const Stage stage = options.stage.value_or(has(Stage::finetuned) ? Stage::finetuned
+                                                                   : Stage::pretrained);
+  if (stage == Stage::finetuned && !has(stage)) throw InputError("the model is not fine-tuned");
+  if (stage == Stage::pretrained && role<HeadLayer>(*transformed_layer(options).layer) != nullptr) {
+    throw InputError("the head belongs to the fine-tuned stage alone");
+  }
+  return stage;
+}
+
+Tensor Model::transform(const Data& data, const TransformOptions& options) const {
+  Tensor features;
+  transform_into(data, options, features);
+  return features;
+}
+
+void Model::transform_into(const Data& data, const TransformOptions& options,
+                           Tensor& features) const {
+  const Index output = graph().find(transformed_layer(options).name);
+  with_threads(runtime_.threads, [&] {
+    const EncodedRows rows(graph().schema(), {&data, 1}, *runtime_.observer);
+    compute_outputs(net(stage_for(options), output, options.precision), output, rows,
+                    row_range(0, rows.rows()), features);
+  });
+}
+
+void Model::transform(const Data& data, const TransformOptions& options,
+                      FunctionRef<void(const Tensor&)> take) const {
+  const Index output = graph().find(transformed_layer(options).name);
+  with_threads(runtime_.threads, [&] {
+    const Net& packed = net(stage_for(options), output, options.precision);
+    const EncodedRows rows(graph().schema(), {&data, 1}, *runtime_.observer);
+    Tensor values;
+    for_each_chunk(rows.rows(), graph()[output].units.width, [&](std::span<const Index> chunk) {
+      compute_outputs(packed, output, rows, chunk, values);
+      take(values);
+    });
+  });
+}
+
+}  // namespace dbn

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include <dbn/model.hpp>
+
+// The pretrained RBMs as a model of the data.
+namespace dbn {
+
+/// Each row after a pass of means up to the top layer and back down.
+Columns reconstruct(const Model& model, const Data& data);
+
+struct ReconstructionErrors {
+  std::vector<double> rows;  ///< the squared error of the scaled inputs, summed over each row
+  double baseline = 0;       ///< its mean if every row were answered with the mean row
+};
+
+ReconstructionErrors reconstruction_errors(const Model& model, const Data& data);
+
+/// Each row's free energy under one RBM, by default the first. Unusual rows get high values.
+std::vector<double> free_energy(const Model& model, const Data& data, const std::string& layer = {});
+
+}  // namespace dbn

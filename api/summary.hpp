@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include <dbn/evaluation.hpp>
+#include <dbn/training.hpp>
+
+// Results in words, for people to read.
+namespace dbn {
+
+/// Layers, columns, target, how training went, and the settings.
+std::string summarise(const Model& model);
+std::string summarise(const Evaluation& evaluation);
+std::string summarise(const CrossValidation& scores);
+
+}  // namespace dbn

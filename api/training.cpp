@@ -1,0 +1,157 @@
+#include <dbn/training.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <dbn/base/atomic_file.hpp>
+#include <dbn/base/error.hpp>
+#include <dbn/base/words.hpp>
+#include <dbn/compute/threads.hpp>
+#include <dbn/detail/fingerprint.hpp>
+#include <dbn/detail/folds.hpp>
+#include <dbn/detail/trainer.hpp>
+#include <dbn/finetune/examples.hpp>
+
+namespace dbn {
+namespace {
+
+const std::string folds_record = "cross_validation";
+
+Checkpoint open_checkpoint(const Graph& graph, const Tensors& start, const Data& data,
+                           const TrainOptions& options) {
+  if (options.checkpoint.empty()) return {};
+  check_writable(options.checkpoint);
+  Checkpoint checkpoint(options.checkpoint,
+                        [&] { return detail::fingerprint(graph, start, data, options); });
+  Observer& observer = *options.runtime.observer;
+  const std::string path = options.checkpoint.string();
+  if (!std::filesystem::exists(options.checkpoint)) {
+    if (options.resume) observer.note("there is no " + path + ", so training starts afresh");
+  } else if (options.resume) {
+    checkpoint.resume();
+    observer.note("resuming from " + path);
+  } else {
+    observer.warn(path + " holds an unfinished run, which this one replaces; --resume continues it");
+  }
+  return checkpoint;
+}
+
+// What would otherwise fail only after hours of pretraining.
+void check_before_training(const Graph& graph, const TrainOptions& options) {
+  const Settings& settings = graph.description().settings();
+  if (settings.precision == Settings::Arithmetic::bf16 && !is_native(Precision::bf16)) {
+    options.runtime.observer->note("this CPU has no bf16, so training uses f32");
+  }
+  if (!graph.head()) {
+    if (options.valid) throw InputError("validation rows serve fine-tuning, which needs a head");
+    return;
+  }
+  class_weights(settings.finetune.class_weights, graph.schema().target());
+  if (!options.valid) return;
+  const EncodedRows rows(graph.schema(), {&*options.valid, 1}, Observer::silent());
+  if (encode_targets(graph.schema(), *options.valid).labelled.empty()) {
+    throw InputError("no row of " + options.valid->table.source() + " has a target");
+  }
+}
+
+Description ignoring(const Description& description, const std::string& column) {
+  if (column.empty()) return description;
+  std::vector<std::string> ignored = description.settings().data.ignore;
+  ignored.push_back(column);
+  return description.with("data.ignore", Node::list_of(ignored));
+}
+
+Model train_from_nothing(const Description& description, const Data& data, bool with_head,
+                         const TrainOptions& options) {
+  if (options.folds != 0 && (options.folds < 2 || !with_head)) {
+    throw InputError("cross-validation needs two folds or more, and a net with a head");
+  }
+  if (options.folds == 0 && !options.group.empty()) throw InputError("a group column needs folds");
+  std::optional<Model> model;
+  with_threads(options.runtime.threads, [&] {
+    const std::vector<Data> parts = detail::all_parts(data, options);
+    const Graph graph =
+        detail::fit_graph(ignoring(description, options.group), parts, with_head, options.runtime);
+    check_before_training(graph, options);
+    const EncodedRows rows(graph.schema(), parts, *options.runtime.observer);
+    const Tensors nothing;
+    Checkpoint checkpoint = open_checkpoint(graph, nothing, data, options);
+    Tensors tensors;
+    if (options.folds > 0) tensors[folds_record] = detail::score_folds(graph, data, options, checkpoint);
+    tensors.merge(detail::train_stages(graph, rows, data, options.valid,
+                                       {*options.runtime.observer, checkpoint}));
+    model.emplace(graph, std::move(tensors), options.runtime);
+  });
+  return *model;
+}
+
+// The pretrained layers are settled, so only what comes after them may change.
+Description for_finetuning(const Graph& graph, const std::vector<std::string>& assignments) {
+  Description description(graph.pinned_description());
+  for (const std::string& assignment : assignments) {
+    const std::string key = assignment.substr(0, assignment.find('='));
+    if (key == "head" && key != assignment) {
+      description = description.with_head(assignment.substr(key.size() + 1));
+    } else if (key.starts_with("finetune") || key == "data.target" || key == "seed" ||
+               key == "precision") {
+      description = description.with({assignment});
+    } else {
+      throw InputError(fmt::format("{} was settled by pretraining; fine-tuning can set finetune.*, "
+                                   "data.target, head, seed and precision", quote(key)));
+    }
+  }
+  if (description.head() == nullptr) {
+    throw InputError("the model has no head; add one with --set head=classifier or head=regressor");
+  }
+  return description;
+}
+
+}  // namespace
+
+Model train(const Description& description, const Data& data, const TrainOptions& options) {
+  return train_from_nothing(description, data, description.head() != nullptr, options);
+}
+
+Model pretrain(const Description& description, const Data& data, const TrainOptions& options) {
+  return train_from_nothing(description, data, false, options);
+}
+
+Model finetune(const Model& model, const Data& data, const std::vector<std::string>& assignments,
+               const TrainOptions& options) {
+  if (options.folds != 0 || !options.unlabelled.empty()) {
+    throw InputError("folds and unlabelled rows belong to a run that includes pretraining");
+  }
+  Observer& observer = *options.runtime.observer;
+  const Description description = for_finetuning(model.graph(), assignments);
+  const Tensors& pretrained = model.tensors(Stage::pretrained);
+  Schema schema = model.graph().schema();
+  schema.fit_target(data, description.settings().data.target, description.head()->task(), observer);
+  const Graph graph(description, std::move(schema), model.graph().library());
+  check_before_training(graph, options);
+
+  Tensors tensors;
+  nest(tensors, stage_prefix(Stage::pretrained), pretrained);
+  with_threads(options.runtime.threads, [&] {
+    const EncodedRows rows(graph.schema(), {&data, 1}, observer);
+    Checkpoint checkpoint = open_checkpoint(graph, pretrained, data, options);
+    nest(tensors, stage_prefix(Stage::finetuned),
+         detail::finetune_layers(graph, pretrained, rows, data, options.valid, {observer, checkpoint}));
+  });
+  return {graph, std::move(tensors), options.runtime};
+}
+
+std::optional<CrossValidation> cross_validation(const Model& model) {
+  const auto found = model.records().find(folds_record);
+  if (found == model.records().end()) return std::nullopt;
+  const Tensor& folds = tensor_of_shape(model.records(), folds_record, found->second.rows, 3);
+  CrossValidation result{model.classes().empty() ? "rmse" : "accuracy"};
+  for (Index fold = 0; fold < folds.rows; ++fold) {
+    result.scores.push_back(folds(fold, 0));
+    result.without_pretraining.push_back(folds(fold, 1));
+    result.baselines.push_back(folds(fold, 2));
+  }
+  return result;
+}
+
+}  // namespace dbn

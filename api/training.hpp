@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <dbn/model.hpp>
+
+namespace dbn {
+
+struct TrainOptions {
+  std::vector<Data> unlabelled;  ///< more rows for pretraining
+  std::optional<Data> valid;     ///< labelled rows that choose the best epoch, in place of a holdout
+
+  /// train() alone: also score the whole procedure on this many folds. See cross_validation().
+  Index folds = 0;
+  std::string group;  ///< a column whose rows stay in one fold. It is never learned from.
+
+  /// Written as training goes, and when the observer asks to stop. Remove it once the model is saved.
+  std::filesystem::path checkpoint;
+  bool resume = false;  ///< go on from the checkpoint, to the same bits as an unbroken run
+
+  Runtime runtime;
+};
+
+/// Pretrains the hidden layers greedily and, if there is a head, fine-tunes the unfolded net.
+/// The target is the description's `data.target`, or else the data's labels.
+Model train(const Description& description, const Data& data, const TrainOptions& options = {});
+
+Model pretrain(const Description& description, const Data& data, const TrainOptions& options = {});
+
+/// Always starts from the model's RBMs. `assignments` may change `finetune.*`, `data.target`, `seed`
+/// and `precision`, and "head=classifier" adds or replaces the head.
+Model finetune(const Model& model, const Data& data,
+               const std::vector<std::string>& assignments = {}, const TrainOptions& options = {});
+
+/// Accuracy, or RMSE, on the held-out rows of each fold.
+struct CrossValidation {
+  std::string metric;
+  std::vector<double> scores;
+  std::vector<double> without_pretraining;
+  std::vector<double> baselines;
+};
+
+/// What train() measured with TrainOptions::folds.
+std::optional<CrossValidation> cross_validation(const Model& model);
+
+}  // namespace dbn

@@ -1,0 +1,44 @@
+#include <dbn/base/tensor.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <dbn/base/error.hpp>
+#include <dbn/base/words.hpp>
+
+namespace dbn {
+
+const Tensor& tensor_of_shape(const Tensors& tensors, const std::string& name, Index rows,
+                              Index columns) {
+  const auto found = tensors.find(name);
+  if (found == tensors.end()) throw InputError("the model has no tensor " + quote(name));
+  const Tensor& tensor = found->second;
+  if (tensor.rows != rows || tensor.columns != columns) {
+    throw InputError(fmt::format("tensor {} must be {} x {}, but is {} x {}", quote(name), rows,
+                                 columns, tensor.rows, tensor.columns));
+  }
+  return tensor;
+}
+
+void nest(Tensors& outer, const std::string& prefix, Tensors inner) {
+  for (auto& [name, tensor] : inner) outer[prefix + name] = std::move(tensor);
+}
+
+Tensors unnest(Tensors& outer, const std::string& prefix) {
+  Tensors inner;
+  for (auto at = outer.lower_bound(prefix); at != outer.end() && at->first.starts_with(prefix);) {
+    inner[at->first.substr(prefix.size())] = std::move(at->second);
+    at = outer.erase(at);
+  }
+  return inner;
+}
+
+bool all_finite(const Tensors& tensors) {
+  return std::ranges::all_of(tensors, [](const auto& entry) {
+    return std::ranges::all_of(entry.second.values, [](float x) { return std::isfinite(x); });
+  });
+}
+
+}  // namespace dbn

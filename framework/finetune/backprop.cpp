@@ -1,0 +1,177 @@
+#include <dbn/finetune/backprop.hpp>
+
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+
+#include <dbn/compute/tile_math.hpp>
+
+namespace dbn {
+namespace {
+
+void drop_out(SparseMatrix& matrix, float share, RandomKey key) {
+  if (share == 0) return;
+  const Index count = std::ssize(matrix.values);
+  const ScratchTile values({nullptr, 1, count, round_up(count, line_floats)});
+  std::ranges::copy(matrix.values, values.data);
+  dbn::drop_out(values, share, key);
+  std::copy_n(values.data, count, matrix.values.begin());
+}
+
+}  // namespace
+
+std::vector<Backprop::Trace> Backprop::plan_traces(const Graph& graph, Precision precision) {
+  const std::vector<std::string>& frozen = graph.description().settings().finetune.freeze;
+  std::vector<Trace> traces(graph.size(), {.transposed = LeftMatrix(precision),
+                                           .delta_left = LeftMatrix(precision),
+                                           .delta_right = RightMatrix(precision)});
+  for (const Index vertex : graph.ancestry(std::array{*graph.head()})) {
+    Trace& trace = traces[vertex];
+    trace.learns = !graph[vertex].block && std::ranges::count(frozen, graph[vertex].name) == 0;
+    for (const Index parent : graph[vertex].parents) {
+      trace.passes_delta |= traces[parent].needs_delta;
+      traces[parent].feeds_learner |= trace.learns;
+    }
+    trace.needs_delta = trace.learns || trace.passes_delta;
+  }
+  return traces;
+}
+
+Backprop::Backprop(const Graph& graph, const Tensors& start, Precision precision,
+                   const Examples& training, std::optional<Examples> validation)
+    : graph_(graph),
+      settings_(graph.description().settings().finetune),
+      head_(*graph.head()),
+      training_(training),
+      validation_(validation),
+      class_weights_(class_weights(settings_.class_weights, graph.schema().target())),
+      traces_(plan_traces(graph, precision)),
+      net_(graph, start, std::array{head_}, precision,
+           [&](Index vertex) {
+             Use use{precision, traces_[vertex].passes_delta};
+             if (traces_[vertex].learns) use.optimizer = settings_.learning.optimizer;
+             return use;
+           }),
+      pass_(net_) {}
+
+double Backprop::learn(std::span<const Index> rows, const Update& update) {
+  const auto body = std::span(net_.order()).first(net_.order().size() - 1);
+  for (const Index vertex : net_.order()) prepare(vertex, std::ssize(rows));
+  for (const Index vertex : body) forward(vertex, rows, update.key / graph_[vertex].name);
+  const double loss = forward_head(rows);
+  // Every delta is taken before any weight moves.
+  for (const Index vertex : body | std::views::reverse) {
+    if (!traces_[vertex].needs_delta) continue;
+    backward(vertex, std::ssize(rows), update.key / graph_[vertex].name);
+  }
+  for (const Index vertex : net_.order()) {
+    if (traces_[vertex].learns) update_parameters(vertex, update.step);
+  }
+  return loss;
+}
+
+void Backprop::prepare(Index vertex, Index rows) {
+  Trace& trace = traces_[vertex];
+  const Units& units = graph_[vertex].units;
+  if (trace.feeds_learner && !graph_.sparse(vertex)) trace.transposed.reshape(units.width, rows);
+  if (trace.passes_delta) trace.delta_left.reshape(rows, units.width);
+  if (trace.learns) trace.delta_right.reshape(rows, units.width);
+  if (!trace.needs_delta) return;
+  trace.means.reshape(rows, units.width);
+  if (units.type.has(DBN_BACKWARD_NEEDS_FIELD)) trace.fields.reshape(rows, units.width);
+  net_.layer(vertex).units.clear_gradient(rows);
+}
+
+void Backprop::forward(Index vertex, std::span<const Index> rows, RandomKey dropout_key) {
+  Trace& trace = traces_[vertex];
+  const float dropped = graph_[vertex].block ? settings_.input_dropout : settings_.dropout;
+  const bool keeps_field = graph_[vertex].units.type.has(DBN_BACKWARD_NEEDS_FIELD);
+  pass_.compute(vertex, training_.inputs, rows, [&](const Tile& field, const Tile& output) {
+    if (trace.needs_delta) {
+      copy_scaled(output, 1, trace.means.at(output));
+      if (keeps_field) copy_scaled(field, 1, trace.fields.at(field));
+    }
+    drop_out(output, dropped, dropout_key);
+    if (trace.feeds_learner) trace.transposed.store_transposed(output);
+  });
+  if (std::optional<SparseMatrix>& sparse = pass_.signal(vertex).sparse) {
+    drop_out(*sparse, dropped, dropout_key);
+    if (trace.feeds_learner) sparse->transpose_into(trace.sparse_transposed);
+  }
+}
+
+double Backprop::forward_head(std::span<const Index> rows) {
+  const HeadLayer& head = *role<HeadLayer>(*graph_[head_].layer);
+  row_losses_.resize(rows.size());
+  pass_.compute(head_, training_.inputs, rows, [&](const Tile& /*field*/, const Tile& output) {
+    const ScratchTile delta(output);
+    for (Index r = 0; r < output.rows; ++r) {
+      const Index row = rows[output.first_row + r];
+      const float weight =
+          class_weights_.empty() ? 1 : class_weights_[training_.targets.classes[row]];
+      row_losses_[output.first_row + r] =
+          weight * head.loss(output, r, training_.targets, row, settings_, delta.row(r));
+      for (Index c = 0; c < output.columns; ++c) delta.row(r)[c] *= weight;
+    }
+    keep_delta(head_, delta);
+  });
+  return std::accumulate(row_losses_.begin(), row_losses_.end(), 0.0);
+}
+
+// delta = (sum over the children of their delta . weights') through dropout and the units' mean
+void Backprop::backward(Index vertex, Index rows, RandomKey dropout_key) {
+  std::vector<Term> terms;
+  for (const Index child : net_.order()) {
+    for (std::size_t p = 0; p < graph_[child].parents.size(); ++p) {
+      if (graph_[child].parents[p] != vertex) continue;
+      terms.emplace_back(traces_[child].delta_left, net_.layer(child).weights[p].backward());
+    }
+  }
+  Trace& trace = traces_[vertex];
+  UnitBlock& units = net_.layer(vertex).units;
+  const bool has_field = units.units().type.has(DBN_BACKWARD_NEEDS_FIELD);
+  multiply(units.tiling(rows), terms, [&](const Tile& gradient) {
+    drop_out(gradient, settings_.dropout, dropout_key);
+    units.mean_backward(has_field ? trace.fields.at(gradient).data : nullptr,
+                        trace.means.at(gradient), gradient);
+    keep_delta(vertex, gradient);
+  });
+}
+
+void Backprop::keep_delta(Index vertex, const Tile& delta) {
+  Trace& trace = traces_[vertex];
+  if (trace.passes_delta) trace.delta_left.store(delta);
+  if (!trace.learns) return;
+  trace.delta_right.store(delta);
+  net_.layer(vertex).units.add_bias_gradient(delta, 1, bias_scales(pass_.parents(vertex)));
+}
+
+void Backprop::update_parameters(Index vertex, const Step& step) {
+  DenseLayer& layer = net_.layer(vertex);
+  const RightMatrix& delta = traces_[vertex].delta_right;
+  for (std::size_t p = 0; p < layer.weights.size(); ++p) {
+    const Index parent = graph_[vertex].parents[p];
+    const Trace& below = traces_[parent];
+    const Term gradient =
+        graph_.sparse(parent) ? Term(below.sparse_transposed, delta) : Term(below.transposed, delta);
+    layer.weights[p].learn({&gradient, 1}, step);
+  }
+  layer.units.learn(step);
+}
+
+std::optional<Validation> Backprop::validate() {
+  if (!validation_) return std::nullopt;
+  Tensor outputs;
+  compute_outputs(net_, head_, validation_->inputs, validation_->rows, outputs);
+  return score_outputs(outputs, *validation_, class_weights_);
+}
+
+Tensors Backprop::save(Saving saving) const {
+  Tensors tensors;
+  for (const Index vertex : net_.order()) {
+    if (!graph_[vertex].block) net_.layer(vertex).save(tensors, saving);
+  }
+  return tensors;
+}
+
+}  // namespace dbn

@@ -1,0 +1,70 @@
+#include <dbn/finetune/examples.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <dbn/base/words.hpp>
+
+namespace dbn {
+
+std::vector<float> class_weights(const Node& setting, const Target& target) {
+  std::vector<double> weights(target.classes.size(), 1);
+  const bool unweighted = setting.kind == Node::Kind::null || setting.text == "none";
+  if (!unweighted && weights.empty()) setting.where.fail("class_weights needs a classifier");
+  if (setting.kind == Node::Kind::map) {
+    read_options(setting, "class_weights", [&](Options& options) {
+      for (std::size_t c = 0; c < weights.size(); ++c) {
+        options.add(target.classes[c], weights[c], {0, 1e9, true}, "");
+      }
+    });
+  } else if (setting.text == "balanced") {
+    std::ranges::transform(target.class_shares, weights.begin(), [](double s) { return 1 / s; });
+  } else if (!unweighted) {
+    setting.where.fail("class_weights must be none, balanced or {CLASS: WEIGHT}, but is " +
+                       quote(setting.text));
+  }
+  const double mean =
+      std::inner_product(weights.begin(), weights.end(), target.class_shares.begin(), 0.0);
+  for (double& weight : weights) weight /= mean;
+  return {weights.begin(), weights.end()};
+}
+
+Validation score_outputs(const Tensor& outputs, const Examples& examples,
+                         std::span<const float> weights) {
+  double loss = 0, wrong = 0, total = 0;
+  for (Index i = 0; i < std::ssize(examples.rows); ++i) {
+    const std::span<const float> output = outputs.row(i);
+    if (weights.empty()) {
+      const std::span<const float> wanted = examples.targets.values.row(examples.rows[i]);
+      for (Index c = 0; c < outputs.columns; ++c) {
+        if (std::isnan(wanted[c])) continue;
+        loss += std::pow(output[c] - wanted[c], 2);
+        ++total;
+      }
+      continue;
+    }
+    const Index label = examples.targets.classes[examples.rows[i]];
+    const bool known = label < outputs.columns;
+    const double weight = known ? weights[label] : 1;
+    const double squares = std::inner_product(output.begin(), output.end(), output.begin(), 0.0);
+    loss += weight * (squares - 2 * (known ? output[label] : 0) + 1);
+    wrong += std::ranges::max_element(output) - output.begin() == label ? 0 : weight;
+    total += weight;
+  }
+  return {loss / total, (weights.empty() ? loss : wrong) / total};
+}
+
+Validation score_baseline(const Target& target, const Examples& examples,
+                          std::span<const float> weights) {
+  Tensor outputs(std::ssize(examples.rows),
+                 weights.empty() ? examples.targets.values.columns : std::ssize(weights));
+  for (Index i = 0; i < outputs.rows; ++i) {
+    std::ranges::transform(target.class_shares, weights, outputs.row(i).begin(), std::multiplies());
+  }
+  return score_outputs(outputs, examples, weights);
+}
+
+}  // namespace dbn

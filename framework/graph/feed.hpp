@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include <dbn/graph/net.hpp>
+
+namespace dbn {
+
+/// The outputs of a vertex's parents, a batch at a time. Those of hidden parents are computed once
+/// if they fit in `cache_bytes`, and again for each batch if they do not.
+class Feed {
+ public:
+  /// Gets the parent's place among the vertex's parents, and one tile of its output.
+  using Take = FunctionRef<void(Index parent, const Tile& tile)>;
+
+  Feed(const Graph& graph, Index vertex, const Tensors& below, const EncodedRows& data,
+       Precision precision, Index cache_bytes);
+
+  Index rows() const { return data_.rows(); }
+
+  /// Hands over every tile of every parent, sparse ones too, and fills signals().
+  void read(std::span<const Index> rows, Take take);
+  Signals signals() const { return signal_list_; }
+
+ private:
+  const Graph& graph_;
+  const std::vector<Index>& parents_;
+  const EncodedRows& data_;
+  std::vector<Tensor> caches_;  ///< one for each parent; empty where the net computes it
+  Net net_;
+  Pass pass_;
+  std::vector<const Signal*> signal_list_;
+};
+
+}  // namespace dbn

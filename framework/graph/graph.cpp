@@ -1,0 +1,118 @@
+#include <dbn/graph/graph.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include <dbn/base/error.hpp>
+#include <dbn/base/words.hpp>
+
+namespace dbn {
+namespace {
+
+constexpr Index most_weights = 2'000'000'000;  // in one layer
+
+}  // namespace
+
+Graph::Graph(Description description, Schema schema, UnitLibrary library)
+    : description_(std::move(description)), schema_(std::move(schema)), library_(std::move(library)) {
+  for (const auto& layer : description_.layers()) {
+    Site site{schema_, library_, {}};
+    std::vector<Index> parents;
+    for (const std::string& name : layer->from) {
+      for (Index v = 0; v < size(); ++v) {
+        if (vertices_[v].layer->name != name) continue;
+        parents.push_back(v);
+        site.parents.push_back(&vertices_[v]);
+      }
+    }
+    for (Vertex& vertex : layer->place(site)) {
+      vertex.parents = parents;
+      vertex.layer = layer;
+      add(std::move(vertex));
+    }
+  }
+}
+
+void Graph::add(Vertex vertex) {
+  const Location& where = vertex.layer->where;
+  Index inputs = 0, count_parents = 0;
+  for (const Index parent : vertex.parents) {
+    inputs += vertices_[parent].units.width;
+    count_parents += vertices_[parent].units.type.counts() ? 1 : 0;
+  }
+  if (!vertex.block && inputs == 0) where.fail(quote(vertex.name) + " has no columns to read");
+  if (count_parents > 1) where.fail("a layer can have one parent of counts only");
+  if (inputs * vertex.units.width > most_weights) {
+    where.fail(fmt::format("{} would have {}; the limit is {}", quote(vertex.name),
+                           count_of(inputs * vertex.units.width, "weight"),
+                           count_of(most_weights, "weight")));
+  }
+  vertices_.push_back(std::move(vertex));
+}
+
+Index Graph::find(std::string_view name) const {
+  std::vector<std::string> names;
+  for (const Vertex& vertex : vertices_) {
+    if (vertex.name == name) return std::ssize(names);
+    names.push_back(vertex.name);
+  }
+  throw InputError(fmt::format("no layer is named {}; {}", quote(name), suggest(name, names)));
+}
+
+std::optional<Index> Graph::head() const {
+  for (Index v = 0; v < size(); ++v) {
+    if (role<HeadLayer>(*vertices_[v].layer) != nullptr) return v;
+  }
+  return std::nullopt;
+}
+
+std::vector<Index> Graph::hidden() const {
+  std::vector<Index> found;
+  for (Index v = 0; v < size(); ++v) {
+    if (role<HiddenLayer>(*vertices_[v].layer) != nullptr) found.push_back(v);
+  }
+  return found;
+}
+
+std::vector<Index> Graph::ancestry(std::span<const Index> outputs) const {
+  std::vector<bool> needed(size());
+  for (const Index output : outputs) needed[output] = true;
+  std::vector<Index> found;
+  for (Index v = size() - 1; v >= 0; --v) {
+    if (!needed[v]) continue;
+    found.insert(found.begin(), v);
+    for (const Index parent : vertices_[v].parents) needed[parent] = true;
+  }
+  return found;
+}
+
+bool Graph::sparse(Index vertex) const {
+  const std::optional<Index>& block = vertices_[vertex].block;
+  return block && schema_.blocks()[*block].sparse;
+}
+
+Node Graph::pinned_description() const {
+  Node tree = description_.tree();
+  tree.erase("plugin_path");
+  Node layers = *tree.find("layers");
+  for (Node& entry : layers.children) {
+    for (const Vertex& vertex : vertices_) {
+      if (vertex.layer->name == entry.find("name")->text) vertex.layer->pin(vertex, entry);
+    }
+  }
+  tree.set("layers", std::move(layers));
+  return tree;
+}
+
+std::vector<InputRequest> input_requests(const Description& description,
+                                         const UnitLibrary& library) {
+  std::vector<InputRequest> requests;
+  for (const auto& layer : description.layers()) {
+    if (const auto* input = role<InputLayer>(*layer)) requests.push_back(input->request(library));
+  }
+  return requests;
+}
+
+}  // namespace dbn

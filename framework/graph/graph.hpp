@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include <dbn/graph/description.hpp>
+
+namespace dbn {
+
+/// A description fitted to a schema: every layer with its units and width. It holds no weights.
+class Graph {
+ public:
+  Graph(Description description, Schema schema, UnitLibrary library);
+
+  const UnitLibrary& library() const { return library_; }
+  const Description& description() const { return description_; }
+  const Schema& schema() const { return schema_; }
+
+  /// Parents come before their children.
+  const std::vector<Vertex>& vertices() const { return vertices_; }
+  const Vertex& operator[](Index vertex) const { return vertices_[vertex]; }
+  Index size() const { return std::ssize(vertices_); }
+
+  /// Throws InputError for an unknown name.
+  Index find(std::string_view name) const;
+  /// None without a head, or before the schema has a target.
+  std::optional<Index> head() const;
+  std::vector<Index> hidden() const;
+  /// `outputs` and all that they depend on, parents first.
+  std::vector<Index> ancestry(std::span<const Index> outputs) const;
+  bool sparse(Index vertex) const;
+
+  /// The description as a model file holds it: with the layers' choices pinned, and no path.
+  Node pinned_description() const;
+
+ private:
+  void add(Vertex vertex);
+
+  Description description_;
+  Schema schema_;
+  UnitLibrary library_;
+  std::vector<Vertex> vertices_;
+};
+
+/// What the description's input layers ask of the data.
+std::vector<InputRequest> input_requests(const Description& description,
+                                         const UnitLibrary& library);
+
+}  // namespace dbn

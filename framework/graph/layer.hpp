@@ -1,0 +1,111 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <dbn/columns/encoded_rows.hpp>
+#include <dbn/train/checkpoint.hpp>
+#include <dbn/train/settings.hpp>
+#include <dbn/units/unit_block.hpp>
+#include <dbn/units/unit_library.hpp>
+
+namespace dbn {
+
+class Graph;
+class Layer;
+
+/// A layer in its place in a graph. An input layer has one for each block of its columns.
+struct Vertex {
+  std::string name;
+  Units units;
+  std::optional<Index> block;  ///< inputs alone: which of the schema's blocks
+  std::vector<Index> parents;
+  std::shared_ptr<const Layer> layer;
+
+  /// Names of tensors within a stage.
+  std::string prefix() const { return name + '/'; }
+  std::string weights_from(const Vertex& parent) const { return name + "/weights/" + parent.name; }
+};
+
+/// What a layer may look at to settle its units.
+struct Site {
+  const Schema& schema;
+  const UnitLibrary& library;
+  std::vector<const Vertex*> parents;
+};
+
+/// One entry under `layers:`. A kind of layer derives from InputLayer, HiddenLayer or HeadLayer.
+/// Unfolded, all but inputs are alike: mean(bias + sum over the parents of output . weights).
+class Layer {
+ public:
+  virtual ~Layer() = default;
+
+  std::string name;
+  std::vector<std::string> from;
+  Location where;
+
+  /// The kind's own keys.
+  virtual void declare(Options& options) = 0;
+  /// The layer's vertices, with name, units and block filled in.
+  virtual std::vector<Vertex> place(const Site& site) const = 0;
+  /// Writes what place() chose into the layer's entry, so that later defaults cannot change a model.
+  virtual void pin(const Vertex& /*vertex*/, Node& /*entry*/) const {}
+};
+
+class InputLayer : public Layer {
+ public:
+  virtual InputRequest request(const UnitLibrary& library) const = 0;
+};
+
+/// What a hidden layer gets in order to learn its tensors.
+struct Pretraining {
+  const Graph& graph;
+  Index vertex;
+  const Tensors& below;  ///< those of the layers before it
+  const EncodedRows& data;
+  Precision precision;
+  RandomKey key;
+  const Monitor& monitor;
+};
+
+class HiddenLayer : public Layer {
+ public:
+  /// The description's `pretrain:` section. Keys in the layer's own entry then replace its values.
+  PretrainSettings pretraining;
+
+  virtual Tensors pretrain(const Pretraining& task) const = 0;
+};
+
+class HeadLayer : public Layer {
+ public:
+  virtual Task task() const = 0;
+  /// The loss of a tile's row `r` against the data's `row`. Writes its gradient by the field.
+  virtual float loss(const Tile& output, Index r, const EncodedTargets& targets, Index row,
+                     const FinetuneSettings& settings, float* gradient) const = 0;
+};
+
+template <class Role>
+const Role* role(const Layer& layer) {
+  return dynamic_cast<const Role*>(&layer);
+}
+
+struct LayerKind {
+  std::string type;
+  std::string summary;
+  std::function<std::unique_ptr<Layer>()> make;
+};
+
+/// The kinds that descriptions can name. Add your own before reading a description that uses them.
+std::vector<LayerKind>& layer_kinds();
+
+template <class Kind>
+bool register_layer_kind(std::string type, std::string summary) {
+  layer_kinds().push_back(
+      {std::move(type), std::move(summary), [] { return std::make_unique<Kind>(); }});
+  return true;
+}
+
+}  // namespace dbn

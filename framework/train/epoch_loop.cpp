@@ -1,0 +1,235 @@
+#include <dbn/train/epoch_loop.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include <dbn/base/error.hpp>
+#include <dbn/base/words.hpp>
+#include <dbn/train/progress_meter.hpp>
+
+namespace dbn {
+namespace {
+
+constexpr Index most_automatic_updates = 200'000;
+constexpr Index most_retries = 4;
+constexpr double retry_rate_share = 0.25;
+
+// A loss this many times the first one has diverged: at any time, and at the end.
+constexpr double wild_loss = 1e4;
+constexpr double failed_loss = 10;
+
+struct Diverged {
+  Index epoch;
+};
+
+// With the learner's tensors, all that a resumed run needs.
+struct State {
+  Index retries = 0;
+  Index updates = 0;
+  double first_loss = 0;
+  double loss_sum = 0;  // over this epoch's measured rows
+  Index measured_rows = 0;
+  Tensors curves;
+  Tensors best;
+
+  Snapshot with(Tensors learner) const {
+    Snapshot snapshot{
+        fmt::format("{} {} {} {} {}", retries, updates, first_loss, loss_sum, measured_rows), {}};
+    nest(snapshot.tensors, "learner/", std::move(learner));
+    nest(snapshot.tensors, "curves/", curves);
+    nest(snapshot.tensors, "best/", best);
+    return snapshot;
+  }
+
+  /// Returns the learner's tensors.
+  Tensors restore(Snapshot snapshot) {
+    std::istringstream numbers(snapshot.position);
+    numbers.imbue(std::locale::classic());
+    numbers >> retries >> updates >> first_loss >> loss_sum >> measured_rows;
+    curves = unnest(snapshot.tensors, "curves/");
+    best = unnest(snapshot.tensors, "best/");
+    return unnest(snapshot.tensors, "learner/");
+  }
+
+  const std::vector<float>& record(const std::string& curve, double value) {
+    Tensor& tensor = curves[curve];
+    tensor.values.push_back(static_cast<float>(value));
+    tensor.rows = 1;
+    ++tensor.columns;
+    return tensor.values;
+  }
+};
+
+double rate_of(const Plan& plan, const State& state) {
+  return plan.learning.rate.value_or(plan.automatic_rate) *
+         std::pow(retry_rate_share, state.retries);
+}
+
+// One attempt at one rate.
+class Attempt {
+ public:
+  Attempt(const Plan& plan, std::span<const Index> rows, Learner& learner, State& state,
+          RandomKey key, const Monitor& monitor)
+      : plan_(plan), rows_(rows), learner_(learner), state_(state), key_(key), monitor_(monitor) {
+    progress_.epochs = plan.stop_after.value_or(*plan.learning.epochs);
+  }
+
+  Tensors run() {
+    while (!progress_.phase_done && state_.updates < progress_.epochs * batches_) run_epoch();
+    Tensors result = state_.best.empty() ? learner_.save(Saving::model) : std::move(state_.best);
+    if (!all_finite(result)) throw Diverged{progress_.epoch};
+    nest(result, plan_.curves, std::move(state_.curves));
+    return result;
+  }
+
+ private:
+  void run_epoch() {
+    progress_.epoch = state_.updates / batches_ + 1;
+    progress_.epoch_done = false;
+    order_.assign(rows_.begin(), rows_.end());
+    (key_ / "order" / progress_.epoch).shuffle(order_);
+    do {
+      // Before an update, not after: the end of an epoch is never cut in two.
+      attend_to_monitor();
+      run_update();
+    } while (state_.updates % batches_ != 0);
+    finish_epoch();
+  }
+
+  void run_update() {
+    // The larger batches come first, so that shapes change twice an epoch at most.
+    const Index batch = state_.updates % batches_;
+    const Index least = std::ssize(rows_) / batches_, larger = std::ssize(rows_) % batches_;
+    const auto rows = std::span(order_).subspan(batch * least + std::min(batch, larger),
+                                                least + (batch < larger ? 1 : 0));
+    const bool measured = batch % plan_.measure_every == 0;
+    const double loss =
+        learner_.learn(rows, {step(std::ssize(rows)), key_ / "update" / state_.updates, measured});
+    if (measured) {
+      if (state_.updates == 0) state_.first_loss = loss / std::ssize(rows);
+      state_.loss_sum += loss;
+      state_.measured_rows += std::ssize(rows);
+      progress_.loss = state_.loss_sum / state_.measured_rows;
+      check_loss(wild_loss);
+    }
+    ++state_.updates;
+    meter_.count(std::ssize(rows));
+    if (meter_.due()) report();
+  }
+
+  Step step(Index rows) const {
+    const LearningSettings& settings = plan_.learning;
+    const double done = static_cast<double>(state_.updates) / (*settings.epochs * batches_);
+    const bool warming = settings.optimizer == Optimizer::sgd && done < plan_.momentum_warmup;
+    return {.optimizer = settings.optimizer,
+            .rate = static_cast<float>(rate_of(plan_, state_) * rate_share(settings.schedule, done)),
+            .momentum = static_cast<float>(std::min(settings.momentum, warming ? 0.5 : 1.0)),
+            .decay = static_cast<float>(settings.weight_decay),
+            .gradient_scale = 1.0F / rows,
+            .number = state_.updates};
+  }
+
+  void check_loss(double most_times_first) const {
+    if (!(progress_.loss <= most_times_first * std::max(state_.first_loss, 1.0))) {
+      throw Diverged{progress_.epoch};
+    }
+  }
+
+  void finish_epoch() {
+    progress_.loss = state_.loss_sum / state_.measured_rows;
+    state_.record("loss", progress_.loss);
+    state_.loss_sum = 0;
+    state_.measured_rows = 0;
+    progress_.epoch_done = true;
+    progress_.phase_done = progress_.epoch == progress_.epochs;
+    if (const std::optional<Validation> validation = learner_.validate()) judge(*validation);
+    if (progress_.phase_done) check_loss(failed_loss);
+    report();
+  }
+
+  void judge(const Validation& validation) {
+    if (!std::isfinite(static_cast<float>(validation.loss))) throw Diverged{progress_.epoch};
+    progress_.validation = validation.shown;
+    state_.record("validation", validation.shown);
+    const std::vector<float>& losses = state_.record("validation_loss", validation.loss);
+    const Index epochs_since_best = losses.end() - std::ranges::min_element(losses) - 1;
+    if (plan_.keep_best && epochs_since_best == 0) state_.best = learner_.save(Saving::model);
+    if (plan_.patience && epochs_since_best >= *plan_.patience) progress_.phase_done = true;
+  }
+
+  void report() {
+    const double epochs_left = progress_.epochs - static_cast<double>(state_.updates) / batches_;
+    meter_.report(progress_, epochs_left * std::ssize(rows_));
+  }
+
+  void attend_to_monitor() {
+    if (monitor_.observer.stop_requested()) {
+      if (monitor_.checkpoint.enabled()) write_checkpoint();
+      throw Interrupted("training was stopped");
+    }
+    if (!monitor_.checkpoint.due()) return;
+    try {
+      write_checkpoint();
+    } catch (const Error& error) {
+      monitor_.observer.warn(fmt::format("training goes on with no checkpoint: {}", error.what()));
+    }
+  }
+
+  void write_checkpoint() {
+    Snapshot snapshot = state_.with(learner_.save(Saving::checkpoint));
+    if (!all_finite(snapshot.tensors)) throw Diverged{progress_.epoch};
+    monitor_.checkpoint.write(std::move(snapshot));
+  }
+
+  const Plan& plan_;
+  std::span<const Index> rows_;
+  Learner& learner_;
+  State& state_;
+  RandomKey key_;
+  const Monitor& monitor_;
+  Index batches_ = divide_up(std::ssize(rows_), *plan_.learning.batch);
+  Progress progress_ = plan_.labels;
+  ProgressMeter meter_{monitor_.observer};
+  std::vector<Index> order_;
+};
+
+}  // namespace
+
+LearningSettings with_length(LearningSettings settings, Index rows, Index usual_epochs,
+                             Index least_updates) {
+  if (!settings.batch) settings.batch = std::clamp<Index>(rows / 20, 32, 100);
+  const Index batches = divide_up(rows, *settings.batch);
+  const Index updates = std::clamp(usual_epochs * batches, least_updates, most_automatic_updates);
+  if (!settings.epochs) settings.epochs = divide_up(updates, batches);
+  return settings;
+}
+
+Tensors run_epochs(const Plan& plan, std::span<const Index> rows, const Tensors& start,
+                   MakeLearner make_learner, RandomKey key, const Monitor& monitor) {
+  State state;
+  std::unique_ptr<Learner> learner;
+  if (std::optional<Snapshot> snapshot = monitor.checkpoint.take_snapshot()) {
+    learner = make_learner(state.restore(std::move(*snapshot)));
+  }
+  for (;;) {
+    try {
+      if (!learner) learner = make_learner(start);
+      return Attempt(plan, rows, *learner, state, key, monitor).run();
+    } catch (const Diverged& diverged) {
+      const std::string fault = fmt::format(
+          "training of {} diverged in epoch {}, with {}.rate {:.3g}",
+          plan.labels.layer.empty() ? "the net" : "layer " + quote(plan.labels.layer),
+          diverged.epoch, plan.section, rate_of(plan, state));
+      if (plan.learning.rate) throw Error(fault + "; lower the rate, or leave it out");
+      if (state.retries == most_retries) throw Error(fault + "; check the scaling of the inputs");
+      state = {.retries = state.retries + 1};
+      learner.reset();
+      monitor.observer.warn(fmt::format("{}; starting again at {:.3g}", fault, rate_of(plan, state)));
+    }
+  }
+}
+
+}  // namespace dbn

@@ -1,0 +1,73 @@
+#include <dbn/train/settings.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace dbn {
+namespace {
+
+constexpr Range share{.lowest = 0, .highest = 1, .below_highest = true};
+constexpr Range not_negative{.lowest = 0};
+
+}  // namespace
+
+double rate_share(Schedule schedule, double progress) {
+  switch (schedule) {
+    case Schedule::linear:
+      return 1 - progress;
+    case Schedule::cosine:
+      return (1 + std::cos(std::numbers::pi * progress)) / 2;
+    case Schedule::late:
+      return std::min(1.0, 2 * (1 - progress));
+    case Schedule::constant:
+      break;
+  }
+  return 1;
+}
+
+void LearningSettings::declare(Options& options) {
+  options.add("epochs", epochs, {0, 1e7}, "Passes over the rows.");
+  options.add("batch", batch, {1, 1e6}, "The most rows in one update.");
+  options.choice("optimizer", optimizer, {"sgd", "adam"}, "SGD with momentum, or AdamW.");
+  options.add("rate", rate, {.lowest = 0, .above_lowest = true},
+              "The learning rate. `auto` also lowers it and starts again if training diverges.");
+  options.choice("schedule", schedule, {"constant", "linear", "cosine", "late"},
+                 "How the rate falls to 0. `late` starts to fall halfway.");
+  options.add("momentum", momentum, share, "Momentum, or Adam's first decay rate.");
+  options.add("weight_decay", weight_decay, not_negative, "L2 decay of the weights.");
+}
+
+void PretrainSettings::declare(Options& options) {
+  options.choice("algorithm", algorithm, {"cd", "pcd"},
+                 "Contrastive divergence, or its persistent form.");
+  options.add("steps", steps, {1, 1e6}, "Gibbs steps in each update.");
+  learning.declare(options);
+  options.add("momentum_warmup", momentum_warmup, {0, 1},
+              "The share of the run in which SGD's momentum is at most 0.5.");
+  options.add("sample_visible", sample_visible,
+              "Sample the visible units. `auto` uses their means in CD-1 where the type allows.");
+  options.add("hidden_bias", hidden_bias, {-100, 100},
+              "Where hidden biases start. `auto` is 0, or what meets the sparsity target.");
+  options.add("sparsity_target", sparsity_target, share,
+              "The mean activity to pull each hidden unit towards; 0 for none.");
+  options.add("sparsity_cost", sparsity_cost, not_negative, "The strength of that pull.");
+}
+
+void FinetuneSettings::declare(Options& options) {
+  options.choice("method", method, {"backprop"}, "How to fine-tune.");
+  learning.declare(options);
+  options.add("dropout", dropout, share, "The share of hidden units dropped in each update.");
+  options.add("input_dropout", input_dropout, share, "The same for the inputs.");
+  options.add("label_smoothing", label_smoothing, share,
+              "The share of each label that is spread over all classes.");
+  options.add("holdout", holdout, share,
+              "The share of labelled rows that chooses the best epoch; 0 trains on every row.");
+  options.add("patience", patience, {1, 1e7},
+              "Stop after this many epochs without a better validation score.");
+  options.add("freeze", freeze, "Layers that keep their pretrained weights.");
+  options.add("class_weights", class_weights, "`none`, `balanced` or {CLASS: WEIGHT}",
+              "How much the rows of each class count. `balanced` makes all classes count alike.");
+}
+
+}  // namespace dbn

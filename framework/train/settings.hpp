@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <dbn/compute/optimizer.hpp>
+#include <dbn/spec/options.hpp>
+
+namespace dbn {
+
+enum class Schedule { constant, linear, cosine, late };
+
+/// The share of the learning rate that is left when `progress` of the run, 0 to 1, is done.
+double rate_share(Schedule schedule, double progress);
+
+/// What every phase of training has in common.
+struct LearningSettings {
+  std::optional<Index> epochs;
+  std::optional<Index> batch;
+  Optimizer optimizer = Optimizer::sgd;
+  std::optional<double> rate;
+  Schedule schedule = Schedule::constant;
+  double momentum = 0.9;
+  double weight_decay = 0;
+
+  void declare(Options& options);
+};
+
+struct PretrainSettings {
+  enum class Algorithm { cd, pcd };
+
+  Algorithm algorithm = Algorithm::cd;
+  Index steps = 1;
+  LearningSettings learning{.schedule = Schedule::late, .weight_decay = 2e-4};
+  double momentum_warmup = 0.1;
+  std::optional<bool> sample_visible;
+  std::optional<double> hidden_bias;
+  double sparsity_target = 0;
+  double sparsity_cost = 0.1;
+
+  void declare(Options& options);
+};
+
+struct FinetuneSettings {
+  enum class Method { backprop };
+
+  Method method = Method::backprop;
+  LearningSettings learning{.optimizer = Optimizer::adam, .schedule = Schedule::cosine};
+  double dropout = 0;
+  double input_dropout = 0;
+  double label_smoothing = 0;
+  std::optional<double> holdout;
+  std::optional<Index> patience;
+  std::vector<std::string> freeze;
+  Node class_weights;
+
+  void declare(Options& options);
+};
+
+}  // namespace dbn

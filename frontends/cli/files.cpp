@@ -1,0 +1,65 @@
+#include "files.hpp"
+
+#include <iostream>
+#include <sstream>
+
+#include <dbn/base/atomic_file.hpp>
+#include <dbn/base/error.hpp>
+
+#include "commands.hpp"
+
+namespace dbn::cli {
+
+void check_output(const Arguments& arguments) {
+  if (arguments.output.empty()) return;
+  std::vector<Arguments::Path> inputs = arguments.unlabelled;
+  inputs.insert(inputs.end(), {arguments.description, arguments.data, arguments.labels,
+                               arguments.valid, arguments.valid_labels});
+  if (arguments.command != run_finetune) inputs.push_back(arguments.model);  // it keeps the RBMs
+  for (const Arguments::Path& input : inputs) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(input, arguments.output, absent)) {
+      throw InputError("the output would replace the input " + input.string());
+    }
+  }
+  check_writable(arguments.output);
+}
+
+void write_text(const Arguments& arguments, std::string_view text) {
+  if (arguments.output.empty()) {
+    if (!(std::cout << text << std::flush)) throw Error("cannot write to standard output");
+    return;
+  }
+  AtomicFile file(arguments.output);
+  file.write(text);
+  file.commit();
+}
+
+Data read_data(const Arguments& arguments, const Arguments::Path& path,
+               const Arguments::Path& labels, std::vector<std::string> names, Observer& observer) {
+  ReadOptions options = arguments.reading;
+  options.expected_names = std::move(names);
+  options.expected_names.insert(options.expected_names.end(), arguments.target.begin(),
+                                arguments.target.end());
+  return Data::read(path, labels, options, observer);
+}
+
+Data read_data(const Arguments& arguments, const Model& model) {
+  return read_data(arguments, arguments.data, arguments.labels,
+                   model.graph().schema().table_columns(), *model.runtime().observer);
+}
+
+std::vector<std::string> column_list(const std::vector<std::string>& given, const Table& table) {
+  std::vector<std::string> names;
+  for (const std::string& list : given) {
+    if (table.find(list)) {
+      names.push_back(list);
+      continue;
+    }
+    std::istringstream parts(list);
+    for (std::string name; std::getline(parts, name, ',');) names.push_back(name);
+  }
+  return names;
+}
+
+}  // namespace dbn::cli

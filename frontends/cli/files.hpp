@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string_view>
+
+#include "arguments.hpp"
+
+namespace dbn::cli {
+
+/// Refuses an output that cannot be written, or that is one of the command's own inputs.
+void check_output(const Arguments& arguments);
+
+/// Writes to --output, or to standard output.
+void write_text(const Arguments& arguments, std::string_view text);
+
+/// Reads a file with the command's reading options. `names` help to find the header.
+Data read_data(const Arguments& arguments, const Arguments::Path& path,
+               const Arguments::Path& labels, std::vector<std::string> names, Observer& observer);
+
+/// Reads DATA for a trained model.
+Data read_data(const Arguments& arguments, const Model& model);
+
+/// Columns as they were named on the command line: "a,b" is two, unless one has that name.
+std::vector<std::string> column_list(const std::vector<std::string>& given, const Table& table);
+
+}  // namespace dbn::cli

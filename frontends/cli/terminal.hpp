@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+
+#include <dbn/base/observer.hpp>
+
+namespace dbn::cli {
+
+/// Shows progress on standard error: one line that is rewritten on a terminal, plain lines elsewhere.
+class Terminal : public Observer {
+ public:
+  explicit Terminal(bool quiet);
+  Terminal(const Terminal&) = delete;
+  Terminal& operator=(const Terminal&) = delete;
+  ~Terminal() override;
+
+  void note(std::string_view text) override;
+  void warn(std::string_view text) override;
+  void progress(const Progress& progress) override;
+  bool stop_requested() override;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void print_line(std::string_view text);
+
+  bool quiet_;
+  bool live_;
+  bool line_open_ = false;
+  Clock::time_point last_shown_ = Clock::now();
+};
+
+/// From now on Ctrl-C and SIGTERM ask training to stop. A second Ctrl-C ends the program at once.
+void stop_on_signals();
+
+}  // namespace dbn::cli

@@ -1,0 +1,1 @@
+dbn_module(layers . USES graph)

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include <dbn/graph/dense_layer.hpp>
+
+namespace dbn {
+
+/// A hidden vertex with its parents, side by side, as the visible units.
+///   E(v, h) = sum over the parts of (U(v) - a.v - v'Wh) + U(h) - count b.h
+struct Rbm {
+  DenseLayer hidden;
+  std::vector<UnitBlock> visible;  ///< the RBM's own bias and parameters for each parent
+
+  Rbm(const Graph& graph, Index vertex, const Tensors& tensors, Precision precision,
+      std::optional<Optimizer> optimizer = {});
+
+  /// Where the tensors of a visible part lie.
+  static std::string visible_prefix(const Vertex& vertex, const Vertex& parent) {
+    return vertex.prefix() + "visible/" + parent.prefix();
+  }
+
+  Index parts() const { return std::ssize(visible); }
+  Index hidden_width() const { return hidden.units.units().width; }
+
+  /// Hands each tile of one part's field,  a + h . W',  to `epilogue`.
+  void visible_field(Index part, const LeftMatrix& hidden_state, Index rows,
+                     TileFunction epilogue) const;
+  void save(Tensors& tensors, Saving saving) const;
+};
+
+}  // namespace dbn
