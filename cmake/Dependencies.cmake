@@ -17,6 +17,8 @@ add_library(DNNL::dnnl UNKNOWN IMPORTED)
 set_target_properties(DNNL::dnnl PROPERTIES
   IMPORTED_LOCATION ${DNNL_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${DNNL_INCLUDE_DIR})
 
+target_compile_definitions(ZLIB::ZLIB INTERFACE ZLIB_CONST)
+
 if(NOT TARGET yaml-cpp::yaml-cpp)  # before 0.8 the target has no namespace
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 endif()

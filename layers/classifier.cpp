@@ -32,7 +32,7 @@ class Classifier : public HeadLayer {
   }
 };
 
-[[maybe_unused]] const bool registered =
+[[maybe_unused]] const bool classifier_registered =
     register_layer_kind<Classifier>("classifier", "A softmax over the target's classes.");
 
 }  // namespace

@@ -94,7 +94,7 @@ class Input : public InputLayer {
   std::vector<Index> shape_;
 };
 
-[[maybe_unused]] const bool registered = register_layer_kind<Input>(
+[[maybe_unused]] const bool input_registered = register_layer_kind<Input>(
     "input", "Columns of the data. A description without one gets one that takes them all.");
 
 }  // namespace

@@ -37,7 +37,7 @@ class Regressor : public HeadLayer {
   }
 };
 
-[[maybe_unused]] const bool registered =
+[[maybe_unused]] const bool regressor_registered =
     register_layer_kind<Regressor>("regressor", "One linear output for each target.");
 
 }  // namespace

@@ -23,7 +23,7 @@ foreach(module base compute spec store units data columns)
   dbn_suite(${module} dbn_${module})
 endforeach()
 foreach(suite graph layers api pitfalls cli)
-  dbn_suite(${suite} dbn)
+  dbn_suite(${suite} dbn TBB::tbb)
 endforeach()
 
 add_subdirectory(bench)

@@ -1,21 +1,23 @@
 #pragma once
 
-#include <new>
+#include <cstdlib>
 #include <vector>
 
 #include <dbn/compute/tile.hpp>
 
 namespace dbn {
 
+/// Memory that starts on a cache line. Large blocks ask for huge pages.
+void* allocate_lines(std::size_t bytes);
+
 template <class Value>
 struct LineAllocator {
   using value_type = Value;
-  static constexpr std::align_val_t alignment{line_floats * sizeof(float)};
 
   Value* allocate(std::size_t count) {
-    return static_cast<Value*>(::operator new(count * sizeof(Value), alignment));
+    return static_cast<Value*>(allocate_lines(count * sizeof(Value)));
   }
-  void deallocate(Value* values, std::size_t /*count*/) { ::operator delete(values, alignment); }
+  void deallocate(Value* values, std::size_t /*count*/) { std::free(values); }
   bool operator==(const LineAllocator&) const = default;
 };
 

@@ -9,11 +9,12 @@ namespace dbn {
 /// inside it. They belong to a private arena, so the host program's own use of TBB is untouched.
 void with_threads(Index threads, FunctionRef<void()> work);
 
-/// Calls body(begin, end) on disjoint ranges that cover [0, count). Equal calls give a thread the
-/// same range, which keeps its data in its cache. A loop inside a body runs on that body's thread.
+/// Calls body(begin, end) on disjoint ranges that cover [0, count), one for each thread.
+/// A loop inside a body runs on that body's thread.
 void parallel_ranges(Index count, FunctionRef<void(Index, Index)> body);
 
-/// Calls body(i) for each i in [0, count), balancing jobs of uneven length between the threads.
+/// Calls body(i) for each i in [0, count). Equal calls give a thread the same jobs, which keeps
+/// their data in its cache, until it runs out and helps the others.
 void parallel_jobs(Index count, FunctionRef<void(Index)> body);
 
 }  // namespace dbn

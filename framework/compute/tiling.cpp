@@ -63,15 +63,15 @@ Tile Tiling::tile(Index number) const {
 }
 
 void for_each_tile(const Tiling& tiling, Index depth, TileFunction body) {
-  const auto run = [&](Index begin, Index end) {
+  const auto run = [&](Index number) {
     [[maybe_unused]] const FlushDenormals flushed;
-    for (Index number = begin; number < end; ++number) body(ScratchTile(tiling.tile(number)));
+    body(ScratchTile(tiling.tile(number)));
   };
   const Index values = tiling.rows * round_up(tiling.columns, line_floats);
   if (values * (depth + epilogue_depth) < least_parallel_work) {
-    run(0, tiling.count());
+    for (Index number = 0; number < tiling.count(); ++number) run(number);
   } else {
-    parallel_ranges(tiling.count(), run);
+    parallel_jobs(tiling.count(), run);
   }
 }
 

@@ -1,6 +1,5 @@
 #include <dbn/data/gzip.hpp>
 
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include <memory>

@@ -124,4 +124,27 @@ std::string Table::place(Index row, Index column) const {
   return storage_->place(stored(row), column);
 }
 
+std::vector<std::string> Table::names() const {
+  std::vector<std::string> all(columns());
+  for (Index column = 0; column < columns(); ++column) all[column] = name(column);
+  return all;
+}
+
+std::optional<Index> Table::find(const std::string& name) const {
+  for (Index column = 0; column < columns(); ++column) {
+    if (this->name(column) == name) return column;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> Table::texts(const std::string& name) const {
+  const std::optional<Index> column = find(name);
+  if (!column) {
+    throw InputError(source() + " has no column " + quote(name) + "; " + suggest(name, names()));
+  }
+  std::vector<std::string> all(rows());
+  for (Index row = 0; row < rows(); ++row) all[row] = text(row, *column);
+  return all;
+}
+
 }  // namespace dbn

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -58,6 +59,10 @@ class Table {
   /// column c + a.first_index() - b.first_index() of table `b`.
   Index first_index() const;
   std::string name(Index column) const;
+  std::vector<std::string> names() const;
+  std::optional<Index> find(const std::string& name) const;
+  /// Every text() of one column. Throws InputError for an unknown name.
+  std::vector<std::string> texts(const std::string& name) const;
 
   /// Cells [first_column, first_column + out.size()) of a row. Texts and missing cells give NaN.
   void numbers(Index row, Index first_column, std::span<double> out) const;

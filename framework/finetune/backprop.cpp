@@ -102,20 +102,21 @@ void Backprop::forward(Index vertex, std::span<const Index> rows, RandomKey drop
 
 double Backprop::forward_head(std::span<const Index> rows) {
   const HeadLayer& head = *role<HeadLayer>(*graph_[head_].layer);
-  row_losses_.resize(rows.size());
+  const Tiling tiling = graph_[head_].units.tiling(std::ssize(rows));
+  std::vector<double> losses(tiling.count());
   pass_.compute(head_, training_.inputs, rows, [&](const Tile& /*field*/, const Tile& output) {
     const ScratchTile delta(output);
     for (Index r = 0; r < output.rows; ++r) {
       const Index row = rows[output.first_row + r];
       const float weight =
           class_weights_.empty() ? 1 : class_weights_[training_.targets.classes[row]];
-      row_losses_[output.first_row + r] =
+      losses[tiling.number(output)] +=
           weight * head.loss(output, r, training_.targets, row, settings_, delta.row(r));
       for (Index c = 0; c < output.columns; ++c) delta.row(r)[c] *= weight;
     }
     keep_delta(head_, delta);
   });
-  return std::accumulate(row_losses_.begin(), row_losses_.end(), 0.0);
+  return std::accumulate(losses.begin(), losses.end(), 0.0);
 }
 
 // delta = (sum over the children of their delta . weights') through dropout and the units' mean

@@ -49,7 +49,6 @@ class Backprop : public Learner {
   std::vector<Trace> traces_;
   Net net_;
   Pass pass_;
-  std::vector<float> row_losses_;
 };
 
 }  // namespace dbn

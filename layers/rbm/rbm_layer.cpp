@@ -80,7 +80,7 @@ class RbmLayer : public HiddenLayer {
   std::optional<Index> group_size_;
 };
 
-[[maybe_unused]] const bool registered = register_layer_kind<RbmLayer>(
+[[maybe_unused]] const bool rbm_registered = register_layer_kind<RbmLayer>(
     "rbm", "The hidden side of a restricted Boltzmann machine whose visible side is its parents.");
 
 }  // namespace

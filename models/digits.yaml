@@ -1,0 +1,4 @@
+layers:
+  - {type: rbm, size: 256}
+  - {type: rbm, size: 256}
+  - {type: classifier}
