@@ -16,6 +16,7 @@ add_subdirectory(layers)
 add_subdirectory(api)
 add_subdirectory(plugins)
 add_subdirectory(frontends/cli)
+include(cmake/Install.cmake)
 
 if(DBN_TESTS)
   enable_testing()

@@ -13,6 +13,29 @@
 #include <dbn/store/archive.hpp>
 
 namespace dbn {
+namespace {
+
+Model model_of(Archive archive, const std::string& source, Runtime runtime) {
+  if (!archive.texts.contains("description") || !archive.texts.contains("schema")) {
+    throw InputError(source + " is a checkpoint, not a model; train with --resume to finish");
+  }
+  // Plugins come from the caller's folders alone, whatever the file says.
+  Graph graph(Description::parse(archive.texts["description"], source),
+              Schema::from_json(archive.texts["schema"]), UnitLibrary(runtime.plugin_path));
+  return {std::move(graph), std::move(archive.tensors), std::move(runtime)};
+}
+
+Archive archive_of(const Model& model) {
+  Archive archive{.texts = {{"description", to_yaml(model.graph().pinned_description())},
+                            {"schema", model.graph().schema().to_json()}},
+                  .tensors = model.records()};
+  for (const Stage stage : {Stage::pretrained, Stage::finetuned}) {
+    nest(archive.tensors, stage_prefix(stage), model.tensors(stage));
+  }
+  return archive;
+}
+
+}  // namespace
 
 struct Model::Contents {
   Graph graph;
@@ -36,25 +59,17 @@ Model::Model(Graph graph, Tensors tensors, Runtime runtime)
       runtime_(std::move(runtime)) {}
 
 Model Model::load(const std::filesystem::path& path, Runtime runtime) {
-  Archive archive = load_archive(path);
-  if (!archive.texts.contains("description") || !archive.texts.contains("schema")) {
-    throw InputError(path.string() + " is a checkpoint, not a model; train with --resume to finish");
-  }
-  // Plugins come from the caller's folders alone, whatever the file says.
-  Graph graph(Description::parse(archive.texts["description"], path.string()),
-              Schema::from_json(archive.texts["schema"]), UnitLibrary(runtime.plugin_path));
-  return {std::move(graph), std::move(archive.tensors), std::move(runtime)};
+  return model_of(load_archive(path), path.string(), std::move(runtime));
 }
 
-void Model::save(const std::filesystem::path& path) const {
-  Archive archive{.texts = {{"description", to_yaml(graph().pinned_description())},
-                            {"schema", graph().schema().to_json()}},
-                  .tensors = records()};
-  for (const Stage stage : {Stage::pretrained, Stage::finetuned}) {
-    nest(archive.tensors, stage_prefix(stage), tensors(stage));
-  }
-  save_archive(archive, path);
+Model Model::from_bytes(std::string_view bytes, Runtime runtime) {
+  const std::string source = "the model";
+  return model_of(archive_from_bytes(bytes, source), source, std::move(runtime));
 }
+
+void Model::save(const std::filesystem::path& path) const { save_archive(archive_of(*this), path); }
+
+std::string Model::to_bytes() const { return archive_to_bytes(archive_of(*this)); }
 
 const Graph& Model::graph() const { return contents_->graph; }
 

@@ -50,6 +50,9 @@ class Model {
   static Model load(const std::filesystem::path& path, Runtime runtime = {});
   /// Writes the whole file or nothing.
   void save(const std::filesystem::path& path) const;
+  /// The same file in memory.
+  static Model from_bytes(std::string_view bytes, Runtime runtime = {});
+  std::string to_bytes() const;
 
   Predictions predict(const Data& data) const;
   const std::vector<std::string>& classes() const { return graph().schema().target().classes; }

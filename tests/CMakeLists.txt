@@ -9,9 +9,6 @@ target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
 # One program for each folder of tests.
 function(dbn_suite name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  if(NOT sources)
-    return()
-  endif()
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE test_support ${ARGN})
   dbn_compile_together(test_${name})
@@ -25,6 +22,13 @@ endforeach()
 foreach(suite graph layers api pitfalls cli)
   dbn_suite(${suite} dbn TBB::tbb)
 endforeach()
+add_dependencies(test_pitfalls dbn_command)
+add_dependencies(test_cli dbn_command)
+
+if(NOT DBN_SANITIZE)  # a program without the sanitizers cannot load a library with them
+  add_test(NAME installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/installed.sh ${PROJECT_BINARY_DIR}
+    -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} --no-warn-unused-cli)
+endif()
 
 add_subdirectory(bench)
 add_subdirectory(fuzz)

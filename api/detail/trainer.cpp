@@ -2,36 +2,22 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
 #include <dbn/finetune/finetune.hpp>
+#include <dbn/graph/stuck_units.hpp>
 
 namespace dbn::detail {
 namespace {
 
-constexpr Index rows_for_health = 480;
-constexpr float least_movement = 1e-3F;
-
-// A unit is stuck if its output is the same for every row.
 void report_stuck_units(const Graph& graph, const Tensors& tensors, Index vertex,
                         const EncodedRows& rows, const char* section, Observer& observer) {
-  Tensor outputs;
-  compute_outputs(Net(graph, tensors, {&vertex, 1}, Precision::f32), vertex, rows,
-                  spread_rows(rows.rows(), rows_for_health), outputs);
-  std::vector<bool> moves(outputs.columns);
-  for (Index r = 1; r < outputs.rows; ++r) {
-    for (Index c = 0; c < outputs.columns; ++c) {
-      if (std::abs(outputs(r, c) - outputs(0, c)) > least_movement) moves[c] = true;
-    }
-  }
-  const Index stuck = std::count(moves.begin(), moves.end(), false);
-  if (4 * stuck < 3 * outputs.columns) return;
+  const StuckUnits stuck(graph, tensors, vertex, rows);
+  if (!stuck.most()) return;
   observer.warn(fmt::format(
-      "{} of the {} of layer {} are stuck after {}: they give the same output for every row; try a "
-      "lower {}.rate",
-      stuck, count_of(outputs.columns, "unit"), quote(graph[vertex].name), section, section));
+      "{0} of the {1} of layer {2} are stuck after {3}: they give the same output for every row; "
+      "if the rows differ, try a lower {3}.rate",
+      stuck.count, count_of(stuck.of, "unit"), quote(graph[vertex].name), section));
 }
 
 }  // namespace
@@ -54,7 +40,13 @@ Graph fit_graph(const Description& description, std::span<const Data> parts, boo
   if (with_target) {
     schema.fit_target(parts.front(), settings.target, description.head()->task(), *runtime.observer);
   }
-  return {description, std::move(schema), library};
+  Graph graph(description, std::move(schema), library);
+  std::vector<std::string> layers;
+  for (const Vertex& vertex : graph.vertices()) {
+    layers.push_back(fmt::format("{} ({} {})", vertex.name, vertex.units.width, vertex.units.type.name()));
+  }
+  runtime.observer->note("layers: " + list_of(layers, 12));
+  return graph;
 }
 
 Precision training_precision(const Graph& graph) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
@@ -13,13 +14,15 @@
 namespace dbn {
 namespace {
 
-constexpr Index usual_epochs = 50;
-constexpr Index least_updates = 3000;
+constexpr Index finetune_epochs = 50;
+constexpr Index least_updates_for_classes = 3000;
+constexpr Index least_updates_for_values = 12'000;
 constexpr Index trusted_rows = 1000;  // of validation
 constexpr double usual_holdout = 0.1;
 constexpr Index most_holdout_rows = 10'000;
 constexpr Index length_folds = 5;
 constexpr Index least_rows_to_cross_validate = 20;
+constexpr double loss_noise = 1.5;  // about the deviation of a row's loss, over its mean
 constexpr double useful_loss_share = 0.96;  // of the baseline's
 
 class Tuner {
@@ -63,7 +66,8 @@ class Tuner {
                        .loss_name = "loss",
                        .validation_name = classes ? "validation error" : "validation loss"},
             .curves = curves_,
-            .learning = with_length(settings_.learning, rows, usual_epochs, least_updates),
+            .learning = with_length(settings_.learning, rows, finetune_epochs,
+ classes ? least_updates_for_classes : least_updates_for_values),
             .automatic_rate = settings_.learning.optimizer == Optimizer::adam ? 0.002 : 0.05};
   }
 
@@ -91,7 +95,8 @@ class Tuner {
     return tuned;
   }
 
-  // Each fold runs the whole schedule. The final run stops where their mean loss was least.
+  // Each fold runs the whole schedule. The final run stops at the last epoch whose mean loss was
+  // within noise of the least: on few rows the least itself comes too early.
   Tensors fit_after_cross_validation() const {
     Plan plan = plan_for(std::ssize(training_.rows));
     if (*plan.learning.epochs == 0) return fit_unvalidated();
@@ -113,11 +118,13 @@ class Tuner {
       }
       tested.insert(tested.end(), split.test.begin(), split.test.end());
     }
-    const auto best = std::ranges::min_element(losses);
-    plan.stop_after = best - losses.begin() + 1;
+    const double best = std::ranges::min(losses);
+    const double as_good = best * (1 + loss_noise / std::sqrt(tested.size()));
+    plan.stop_after = std::ssize(losses);
+    while (losses[*plan.stop_after - 1] > as_good) --*plan.stop_after;
     monitor_.observer.note(fmt::format("cross-validation chose {} of up to {}",
                                        count_of(*plan.stop_after, "epoch"), losses.size()));
-    compare_with_baseline(*best / tested.size(), training_.only(tested), "cross-validated rows");
+    compare_with_baseline(best / tested.size(), training_.only(tested), "cross-validated rows");
     return fit(plan, training_, std::nullopt, key_);
   }
 

@@ -80,7 +80,10 @@ class Attempt {
   Tensors run() {
     while (!progress_.phase_done && state_.updates < progress_.epochs * batches_) run_epoch();
     Tensors result = state_.best.empty() ? learner_.save(Saving::model) : std::move(state_.best);
-    if (!all_finite(result)) throw Diverged{progress_.epoch};
+    const bool may_retry = !plan_.learning.rate && state_.retries < most_retries;
+    if (!all_finite(result) || (may_retry && plan_.ruined && plan_.ruined(result))) {
+      throw Diverged{progress_.epoch};
+    }
     nest(result, plan_.curves, std::move(state_.curves));
     return result;
   }
@@ -224,7 +227,7 @@ Tensors run_epochs(const Plan& plan, std::span<const Index> rows, const Tensors&
           plan.labels.layer.empty() ? "the net" : "layer " + quote(plan.labels.layer),
           diverged.epoch, plan.section, rate_of(plan, state));
       if (plan.learning.rate) throw Error(fault + "; lower the rate, or leave it out");
-      if (state.retries == most_retries) throw Error(fault + "; check the scaling of the inputs");
+      if (state.retries == most_retries) throw Error(fault + "; try scaled inputs, or bounded hidden units");
       state = {.retries = state.retries + 1};
       learner.reset();
       monitor.observer.warn(fmt::format("{}; starting again at {:.3g}", fault, rate_of(plan, state)));

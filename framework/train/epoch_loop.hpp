@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -21,6 +22,8 @@ struct Plan {
   bool keep_best = false;     ///< give the best epoch's weights, not the last
   std::optional<Index> patience;
   std::optional<Index> stop_after;  ///< epochs; the schedule still spans learning.epochs
+  /// Whether a result is ruined though its loss stayed finite. Then an automatic rate is lowered.
+  std::function<bool(const Tensors&)> ruined;
 };
 
 /// Fills in `batch` and `epochs` where they are left out: `usual_epochs`, unless that makes fewer

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include <dbn/base/words.hpp>
+#include <dbn/graph/stuck_units.hpp>
 #include <dbn/layers/rbm/contrastive.hpp>
 #include <dbn/layers/rbm/start.hpp>
 #include <dbn/train/epoch_loop.hpp>
@@ -13,13 +15,9 @@ namespace {
 constexpr Index usual_epochs = 20;
 constexpr Index least_updates = 2000;
 
-double automatic_rate(const Graph& graph, const Vertex& vertex, Optimizer optimizer) {
-  if (optimizer == Optimizer::adam) return 0.002;
-  float scale = vertex.units.type.traits.rate_scale;
-  for (const Index parent : vertex.parents) {
-    scale = std::min(scale, graph[parent].units.type.traits.rate_scale);
-  }
-  return 0.05 * scale;
+bool mostly_stuck(const Pretraining& task, Tensors tensors) {
+  tensors.insert(task.below.begin(), task.below.end());
+  return StuckUnits(task.graph, tensors, task.vertex, task.data).most();
 }
 
 class RbmLayer : public HiddenLayer {
@@ -57,20 +55,26 @@ class RbmLayer : public HiddenLayer {
     const Index rows = task.data.rows();
     const LearningSettings learning =
         with_length(pretraining.learning, rows, usual_epochs, least_updates);
+    const Index cache_mb = learning.epochs > 1 ? task.graph.description().settings().cache_mb : 0;
+    Feed feed(task.graph, task.vertex, task.below, task.data, task.precision, cache_mb << 20);
+    const RbmStart start = start_rbm(task, pretraining, feed);
     const Plan plan{
         .section = "pretrain",
         .labels = {.phase = "pretrain", .layer = name, .loss_name = "reconstruction error"},
         .curves = name + "/curve/",
         .learning = learning,
-        .automatic_rate = automatic_rate(task.graph, task.graph[task.vertex], learning.optimizer),
+        .automatic_rate = start.automatic_rate,
         .momentum_warmup = pretraining.momentum_warmup,
-        .measure_every = std::clamp<Index>(rows / *learning.batch / 8, 1, 16)};
-    const Index cache_mb = learning.epochs > 1 ? task.graph.description().settings().cache_mb : 0;
-    Feed feed(task.graph, task.vertex, task.below, task.data, task.precision, cache_mb << 20);
+        .measure_every = std::clamp<Index>(rows / *learning.batch / 8, 1, 16),
+        .ruined = [&](const Tensors& result) {
+          // Bounded units may fall silent on data without structure. That is no fault of the rate.
+          return !std::isfinite(task.graph[task.vertex].units.type.traits.highest) &&
+                 mostly_stuck(task, result) && !mostly_stuck(task, start.tensors);
+        }};
     const auto make = [&](const Tensors& tensors) -> std::unique_ptr<Learner> {
       return std::make_unique<Contrastive>(task, pretraining, feed, tensors);
     };
-    return run_epochs(plan, row_range(0, rows), start_rbm(task, pretraining, feed), make, task.key,
+    return run_epochs(plan, row_range(0, rows), start.tensors, make, task.key,
                       task.monitor);
   }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
-#include <dbn/compute/threads.hpp>
 #include <dbn/layers/rbm/rbm.hpp>
 
 namespace dbn {
@@ -25,7 +25,8 @@ struct Moments {
   }
 };
 
-void start_visible(const Pretraining& task, Feed& feed, Tensors& tensors) {
+// Returns the share of the usual SGD rate that suits these units and values.
+double start_visible(const Pretraining& task, Feed& feed, Tensors& tensors) {
   const Vertex& vertex = task.graph[task.vertex];
   std::vector<Moments> parts;
   for (const Index parent : vertex.parents) {
@@ -38,6 +39,8 @@ void start_visible(const Pretraining& task, Feed& feed, Tensors& tensors) {
     const std::size_t count = std::min<std::size_t>(least_batch_tile_rows, rows.size() - first);
     feed.read({&rows[first], count}, [&](Index p, const Tile& tile) { parts[p].add(tile); });
   }
+  double least_scale = vertex.units.type.traits.rate_scale;
+  double largest_square = 1;
   for (std::size_t p = 0; p < parts.size(); ++p) {
     const Vertex& parent = task.graph[vertex.parents[p]];
     std::vector<float> means, variances;
@@ -47,15 +50,22 @@ void start_visible(const Pretraining& task, Feed& feed, Tensors& tensors) {
       variances.push_back(std::max(parts[p].squares[c] / rows.size() - mean * mean, 0.0));
     }
     parent.units.start(means, variances, Rbm::visible_prefix(vertex, parent), tensors);
+    least_scale = std::min<double>(least_scale, parent.units.type.traits.rate_scale);
+    const double squares = std::accumulate(parts[p].squares.begin(), parts[p].squares.end(), 0.0);
+    if (!std::isfinite(parent.units.type.traits.highest)) {
+      largest_square = std::max(largest_square, squares / rows.size() / parent.units.width);
+    }
   }
+  // The likelihood's curvature grows with the inputs' mean square.
+  return least_scale / largest_square;
 }
 
 }  // namespace
 
-Tensors start_rbm(const Pretraining& task, const PretrainSettings& settings, Feed& feed) {
+RbmStart start_rbm(const Pretraining& task, const PretrainSettings& settings, Feed& feed) {
   const Vertex& vertex = task.graph[task.vertex];
   Tensors tensors;
-  start_visible(task, feed, tensors);
+  const double rate_scale = start_visible(task, feed, tensors);
 
   const Index width = vertex.units.width;
   vertex.units.start(std::vector<float>(width, settings.sparsity_target),
@@ -69,7 +79,8 @@ Tensors start_rbm(const Pretraining& task, const PretrainSettings& settings, Fee
   for (const Index parent : vertex.parents) units += task.graph[parent].units.width;
   const double gain = settings.learning.epochs == 0 ? std::sqrt(2.0) : 0.5;
   start_weights(task.graph, task.vertex, gain / std::sqrt(units), task.key / "start", tensors);
-  return tensors;
+  const bool adam = settings.learning.optimizer == Optimizer::adam;
+  return {std::move(tensors), adam ? 0.001 : 0.05 * rate_scale};
 }
 
 }  // namespace dbn

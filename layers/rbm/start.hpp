@@ -4,8 +4,12 @@
 
 namespace dbn {
 
-/// An RBM's tensors before training: small random weights, and visible units that match the
-/// moments of the data.
-Tensors start_rbm(const Pretraining& task, const PretrainSettings& settings, Feed& feed);
+/// An RBM before training.
+struct RbmStart {
+  Tensors tensors;  ///< small random weights, and visible units that match the data's moments
+  double automatic_rate = 0;
+};
+
+RbmStart start_rbm(const Pretraining& task, const PretrainSettings& settings, Feed& feed);
 
 }  // namespace dbn
