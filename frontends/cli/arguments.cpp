@@ -173,7 +173,7 @@ void declare_commands(CLI::App& app, Arguments& arguments) {
   command("keys", run_keys, "List every key of a description").output(text_file);
   CommandLine plugins = command("plugins", run_plugins, "List the unit types");
   plugins.flag("--check", arguments.check, "Hold each against its own mathematics");
-  plugins.texts("UNIT", arguments.units, "", "Only these")->expected(0, -1);
+  plugins.texts("UNIT", arguments.units, "", "Only these")->allow_extra_args();
 }
 
 }  // namespace

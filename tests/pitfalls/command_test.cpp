@@ -49,7 +49,7 @@ TEST_CASE("labels come back as they were typed, and name the probability columns
   folder.write("net.yaml", small_classifier);
   for (const auto& [labels, header] :
        {std::pair(std::array<std::string, 3>{"pear", "apple", "fig"}, "prediction,apple,fig,pear"),
-        std::pair(std::array<std::string, 3>{"-1", "7", "100"}, "prediction,-1,7,100")}) {
+        std::pair(std::array<std::string, 3>{"-1", "7", "100"}, R"(prediction,"-1","7","100")")}) {
     folder.write("rows.csv", three_groups(labels));
     const auto lines = split(run_ok(folder, "dbn train net.yaml rows.csv --target y -o m.dbn\n"
                                             "dbn predict m.dbn rows.csv --proba").out);
