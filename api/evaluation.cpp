@@ -32,18 +32,21 @@ void score_classes(const Tensor& probabilities, const Target& target, const Enco
     log_loss.baseline -= std::log(target.class_shares[label]);
     ++known_rows;
   }
-  if (known_rows > 0) result.log_loss = {log_loss.value / known_rows, log_loss.baseline / known_rows};
+  if (known_rows > 0)
+    result.log_loss = {log_loss.value / known_rows, log_loss.baseline / known_rows};
 
   double right = 0;
   for (Index c = 0; c < all; ++c) {
     const double hits = c < known ? result.confusion[c][c] : 0;
     Index predicted = 0;
-    for (const std::vector<Index>& counts : result.confusion) predicted += c < known ? counts[c] : 0;
+    for (const std::vector<Index>& counts : result.confusion)
+      predicted += c < known ? counts[c] : 0;
     if (predicted > 0) result.classes[c].precision = hits / predicted;
     if (result.classes[c].rows > 0) result.classes[c].recall = hits / result.classes[c].rows;
     right += hits;
   }
-  const Index commonest = std::ranges::max_element(target.class_shares) - target.class_shares.begin();
+  const Index commonest =
+      std::ranges::max_element(target.class_shares) - target.class_shares.begin();
   result.accuracy = {right / result.rows, 1.0 * result.classes[commonest].rows / result.rows};
 }
 
@@ -73,14 +76,15 @@ void score_values(const Predictions& predictions, const Model& model, const Enco
       ++sums.cells;
       sums.sum += wanted;
       sums.of_truth += wanted * wanted;
-      sums.of_errors += std::pow((predictions.values[t][row] - target.means[t]) / scale - wanted, 2);
+      sums.of_errors +=
+          std::pow((predictions.values[t][row] - target.means[t]) / scale - wanted, 2);
     }
     if (sums.cells == 0) continue;
-    const TargetScore& score = result.targets.emplace_back(TargetScore{
-        names[t],
-        {scale * std::sqrt(sums.of_errors / sums.cells),
-         scale * std::sqrt(sums.of_truth / sums.cells)},
-        {sums.r2(sums.of_errors), sums.r2(sums.of_truth)}});
+    const TargetScore& score =
+        result.targets.emplace_back(TargetScore{names[t],
+                                                {scale * std::sqrt(sums.of_errors / sums.cells),
+                                                 scale * std::sqrt(sums.of_truth / sums.cells)},
+                                                {sums.r2(sums.of_errors), sums.r2(sums.of_truth)}});
     squares.value += scale * scale * sums.of_errors;
     squares.baseline += scale * scale * sums.of_truth;
     r2.value += score.r2.value;
@@ -112,12 +116,12 @@ Evaluation evaluate(const Model& model, const Data& data) {
   }
   const Schema& schema = model.graph().schema();
   const EncodedTargets truth = encode_targets(schema, data);
-  if (truth.labelled.empty()) throw InputError("no row of " + data.table.source() + " has a target");
+  if (truth.labelled.empty())
+    throw InputError("no row of " + data.table.source() + " has a target");
   if (!truth.unseen_classes.empty()) {
-    model.runtime().observer->warn(
-        fmt::format("training never saw {}, such as {}; their rows count as wrong",
-                    count_of(std::ssize(truth.unseen_classes), "label"),
-                    quote(truth.unseen_classes.front())));
+    model.runtime().observer->warn(fmt::format(
+        "training never saw {}, such as {}; their rows count as wrong",
+        count_of(std::ssize(truth.unseen_classes), "label"), quote(truth.unseen_classes.front())));
   }
   const Predictions predictions = model.predict(data);
   Evaluation result{.rows = std::ssize(truth.labelled)};

@@ -126,8 +126,8 @@ const Vertex& Model::transformed_layer(const TransformOptions& options) const {
 }
 
 Stage Model::stage_for(const TransformOptions& options) const {
-  const Stage stage = options.stage.value_or(has(Stage::finetuned) ? Stage::finetuned
-                                                                   : Stage::pretrained);
+  const Stage stage =
+      options.stage.value_or(has(Stage::finetuned) ? Stage::finetuned : Stage::pretrained);
   if (stage == Stage::finetuned && !has(stage)) throw InputError("the model is not fine-tuned");
   if (stage == Stage::pretrained && role<HeadLayer>(*transformed_layer(options).layer) != nullptr) {
     throw InputError("the head belongs to the fine-tuned stage alone");

@@ -75,7 +75,8 @@ ReconstructionErrors reconstruction_errors(const Model& model, const Data& data)
 
 std::vector<double> free_energy(const Model& model, const Data& data, const std::string& layer) {
   const std::vector<Index> hidden = model.graph().hidden();
-  const Index vertex = layer.empty() && !hidden.empty() ? hidden.front() : model.graph().find(layer);
+  const Index vertex =
+      layer.empty() && !hidden.empty() ? hidden.front() : model.graph().find(layer);
   if (std::ranges::count(hidden, vertex) == 0) throw InputError(quote(layer) + " is no rbm layer");
   std::vector<double> energies;
   pass_up(model, data, [&](const Stack& stack, const Stack::Values& outputs) {

@@ -18,6 +18,7 @@ struct ReconstructionErrors {
 ReconstructionErrors reconstruction_errors(const Model& model, const Data& data);
 
 /// Each row's free energy under one RBM, by default the first. Unusual rows get high values.
-std::vector<double> free_energy(const Model& model, const Data& data, const std::string& layer = {});
+std::vector<double> free_energy(const Model& model, const Data& data,
+                                const std::string& layer = {});
 
 }  // namespace dbn

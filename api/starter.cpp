@@ -38,7 +38,8 @@ std::string data_section(const Schema& schema, const std::vector<std::string>& t
   std::string text;
   if (!target.empty()) text += fmt::format("  target: {}\n", to_line(Node::list_of(target)));
   if (!schema.id_columns().empty()) {
-    text += fmt::format("  id: {}  # never learned from\n", to_line(Node::list_of(schema.id_columns())));
+    text += fmt::format("  id: {}  # never learned from\n",
+                        to_line(Node::list_of(schema.id_columns())));
   }
   return text.empty() ? "" : "data:  # also takes ignore, numeric and categorical\n" + text;
 }
@@ -54,10 +55,12 @@ std::string net_sections(const Schema& schema, Task task) {
   } else if (task == Task::none) {
     text += "  - {type: rbm, size: 64}\n";
   } else {
-    text += "  - {type: rbm, size: 256, units: relu}  # rectified units keep the size of a number\n"
-            "  - {type: rbm, size: 128}\n";
+    text +=
+        "  - {type: rbm, size: 256, units: relu}  # rectified units keep the size of a number\n"
+        "  - {type: rbm, size: 128}\n";
   }
-  if (task == Task::none) return text + "  # Name a target and add {type: classifier} to predict.\n";
+  if (task == Task::none)
+    return text + "  # Name a target and add {type: classifier} to predict.\n";
   const bool classes = task == Task::classification;
   text += fmt::format("  - {{type: {}}}  # or {}\n", classes ? "classifier" : "regressor",
                       classes ? "regressor" : "classifier");
@@ -66,7 +69,8 @@ std::string net_sections(const Schema& schema, Task task) {
   if (intensities) text += "  input_dropout: 0.1\n";
   const std::vector<double>& shares = schema.target().class_shares;
   if (classes && std::ranges::min(shares) < std::ranges::max(shares) / 10) {
-    text += "  # class_weights: balanced  # finds more of the rare classes, at some cost in accuracy\n";
+    text +=
+        "  # class_weights: balanced  # finds more of the rare classes, at some cost in accuracy\n";
   }
   return text;
 }

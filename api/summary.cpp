@@ -24,7 +24,8 @@ Index letters_in(const std::string& text) {
 std::string align(const std::vector<Row>& rows, std::size_t first_right) {
   std::vector<Index> widths(rows.front().size());
   for (const Row& row : rows) {
-    for (std::size_t c = 0; c < row.size(); ++c) widths[c] = std::max(widths[c], letters_in(row[c]));
+    for (std::size_t c = 0; c < row.size(); ++c)
+      widths[c] = std::max(widths[c], letters_in(row[c]));
   }
   std::string text;
   for (const Row& row : rows) {
@@ -75,7 +76,8 @@ std::string quoted_list(Row names) {
 }
 
 std::string class_tables(const Evaluation& evaluation) {
-  std::vector<Row> scores{{"class", "rows", "precision", "recall"}}, confusion{{"true \\ predicted"}};
+  std::vector<Row> scores{{"class", "rows", "precision", "recall"}},
+      confusion{{"true \\ predicted"}};
   for (std::size_t c = 0; c < evaluation.classes.size(); ++c) {
     const ClassScore& one = evaluation.classes[c];
     const std::string label = printable(one.label);
@@ -104,9 +106,9 @@ std::string summarise(const Model& model) {
   for (Index block = 0; block < std::ssize(schema.blocks()); ++block) {
     text += schema.describe(block) + "\n";
   }
-  for (const auto& [title, names] : {std::pair("IDs", schema.id_columns()),
-                                     std::pair("target", schema.target().columns),
-                                     std::pair("classes", schema.target().classes)}) {
+  for (const auto& [title, names] :
+       {std::pair("IDs", schema.id_columns()), std::pair("target", schema.target().columns),
+        std::pair("classes", schema.target().classes)}) {
     if (!names.empty()) text += fmt::format("{}: {}\n", title, quoted_list(names));
   }
   if (const auto scores = cross_validation(model)) text += "\n" + summarise(*scores);

@@ -32,7 +32,8 @@ Checkpoint open_checkpoint(const Graph& graph, const Tensors& start, const Data&
     checkpoint.resume();
     observer.note("resuming from " + path);
   } else {
-    observer.warn(path + " holds an unfinished run, which this one replaces; --resume continues it");
+    observer.warn(path +
+                  " holds an unfinished run, which this one replaces; --resume continues it");
   }
   return checkpoint;
 }
@@ -78,7 +79,8 @@ Model train_from_nothing(const Description& description, const Data& data, bool 
     const Tensors nothing;
     Checkpoint checkpoint = open_checkpoint(graph, nothing, data, options);
     Tensors tensors;
-    if (options.folds > 0) tensors[folds_record] = detail::score_folds(graph, data, options, checkpoint);
+    if (options.folds > 0)
+      tensors[folds_record] = detail::score_folds(graph, data, options, checkpoint);
     tensors.merge(detail::train_stages(graph, rows, data, options.valid,
                                        {*options.runtime.observer, checkpoint}));
     model.emplace(graph, std::move(tensors), options.runtime);
@@ -97,8 +99,10 @@ Description for_finetuning(const Graph& graph, const std::vector<std::string>& a
                key == "precision") {
       description = description.with({assignment});
     } else {
-      throw InputError(fmt::format("{} was settled by pretraining; fine-tuning can set finetune.*, "
-                                   "data.target, head, seed and precision", quote(key)));
+      throw InputError(
+          fmt::format("{} was settled by pretraining; fine-tuning can set finetune.*, "
+                      "data.target, head, seed and precision",
+                      quote(key)));
     }
   }
   if (description.head() == nullptr) {
@@ -136,7 +140,8 @@ Model finetune(const Model& model, const Data& data, const std::vector<std::stri
     const EncodedRows rows(graph.schema(), {&data, 1}, observer);
     Checkpoint checkpoint = open_checkpoint(graph, pretrained, data, options);
     nest(tensors, stage_prefix(Stage::finetuned),
-         detail::finetune_layers(graph, pretrained, rows, data, options.valid, {observer, checkpoint}));
+         detail::finetune_layers(graph, pretrained, rows, data, options.valid,
+                                 {observer, checkpoint}));
   });
   return {graph, std::move(tensors), options.runtime};
 }

@@ -11,13 +11,14 @@ namespace dbn {
 
 struct TrainOptions {
   std::vector<Data> unlabelled;  ///< more rows for pretraining
-  std::optional<Data> valid;     ///< labelled rows that choose the best epoch, in place of a holdout
+  std::optional<Data> valid;  ///< labelled rows that choose the best epoch, in place of a holdout
 
   /// train() alone: also score the whole procedure on this many folds. See cross_validation().
   Index folds = 0;
   std::string group;  ///< a column whose rows stay in one fold. It is never learned from.
 
-  /// Written as training goes, and when the observer asks to stop. Remove it once the model is saved.
+  /// Written as training goes, and when the observer asks to stop. Remove it once the model is
+  /// saved.
   std::filesystem::path checkpoint;
   bool resume = false;  ///< go on from the checkpoint, to the same bits as an unbroken run
 
@@ -30,8 +31,8 @@ Model train(const Description& description, const Data& data, const TrainOptions
 
 Model pretrain(const Description& description, const Data& data, const TrainOptions& options = {});
 
-/// Always starts from the model's RBMs. `assignments` may change `finetune.*`, `data.target`, `seed`
-/// and `precision`, and "head=classifier" adds or replaces the head.
+/// Always starts from the model's RBMs. `assignments` may change `finetune.*`, `data.target`,
+/// `seed` and `precision`, and "head=classifier" adds or replaces the head.
 Model finetune(const Model& model, const Data& data,
                const std::vector<std::string>& assignments = {}, const TrainOptions& options = {});
 

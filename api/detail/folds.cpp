@@ -70,7 +70,8 @@ Tensor score_fold(const Description& description, std::span<const Data> parts, c
   runtime.observer = &monitor.observer;
   const Graph graph = fit_graph(description, parts, true, runtime);
   const EncodedRows rows(graph.schema(), parts, monitor.observer);
-  const Model model(graph, train_stages(graph, rows, parts.front(), options.valid, monitor), runtime);
+  const Model model(graph, train_stages(graph, rows, parts.front(), options.valid, monitor),
+                    runtime);
   const Evaluation evaluation = evaluate(model, test);
   const Score score = evaluation.accuracy ? *evaluation.accuracy : *evaluation.rmse;
   Tensor result(1, 2);
@@ -91,15 +92,16 @@ Tensor score_folds(const Graph& graph, const Data& data, const TrainOptions& opt
   const Description plain = without_pretraining(graph);
   Tensor scores(options.folds, 3);
   for (Index fold = 0; fold < options.folds; ++fold) {
-    const std::vector<Data> parts = rows_outside(splits[fold], all_parts(data, options), options.group);
+    const std::vector<Data> parts =
+        rows_outside(splits[fold], all_parts(data, options), options.group);
     for (const bool pretrained : {true, false}) {
       const std::string name = fmt::format("fold {} of {}{}", fold + 1, options.folds,
                                            pretrained ? "" : ", random start");
       FoldObserver observer(*options.runtime.observer, name);
       const Tensor score = checkpoint.step(name, [&] {
-        return Tensors{{"score", score_fold(pretrained ? graph.description() : plain, parts,
-                                            data.select(splits[fold].test), options,
-                                            {observer, checkpoint})}};
+        return Tensors{
+            {"score", score_fold(pretrained ? graph.description() : plain, parts,
+                                 data.select(splits[fold].test), options, {observer, checkpoint})}};
       })["score"];
       scores(fold, pretrained ? 0 : 1) = score(0, 0);
       scores(fold, 2) = score(0, 1);

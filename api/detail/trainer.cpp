@@ -38,12 +38,14 @@ Graph fit_graph(const Description& description, std::span<const Data> parts, boo
   Schema schema =
       Schema::fit(parts, settings, input_requests(description, library), *runtime.observer);
   if (with_target) {
-    schema.fit_target(parts.front(), settings.target, description.head()->task(), *runtime.observer);
+    schema.fit_target(parts.front(), settings.target, description.head()->task(),
+                      *runtime.observer);
   }
   Graph graph(description, std::move(schema), library);
   std::vector<std::string> layers;
   for (const Vertex& vertex : graph.vertices()) {
-    layers.push_back(fmt::format("{} ({} {})", vertex.name, vertex.units.width, vertex.units.type.name()));
+    layers.push_back(
+        fmt::format("{} ({} {})", vertex.name, vertex.units.width, vertex.units.type.name()));
   }
   runtime.observer->note("layers: " + list_of(layers, 12));
   return graph;
@@ -61,7 +63,8 @@ Tensors pretrain_layers(const Graph& graph, const EncodedRows& rows, const Monit
     const std::string& name = graph[vertex].name;
     nest(tensors, "", monitor.checkpoint.step("pretrain " + name, [&] {
       return role<HiddenLayer>(*graph[vertex].layer)
-          ->pretrain({graph, vertex, tensors, rows, training_precision(graph), key / name, monitor});
+          ->pretrain(
+              {graph, vertex, tensors, rows, training_precision(graph), key / name, monitor});
     }));
     report_stuck_units(graph, tensors, vertex, rows, "pretrain", monitor.observer);
   }

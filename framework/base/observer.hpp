@@ -10,10 +10,10 @@ namespace dbn {
 
 /// Where one phase of training stands.
 struct Progress {
-  std::string phase;  ///< "pretrain", "finetune", or the name of a trial
-  std::string layer;  ///< empty when the phase trains the whole net
-  Index epoch = 0;    ///< counted from 1
-  Index epochs = 0;   ///< the most that will run
+  std::string phase;   ///< "pretrain", "finetune", or the name of a trial
+  std::string layer;   ///< empty when the phase trains the whole net
+  Index epoch = 0;     ///< counted from 1
+  Index epochs = 0;    ///< the most that will run
   bool trial = false;  ///< one of cross-validation's runs, whose weights are not kept
   bool epoch_done = false;
   bool phase_done = false;

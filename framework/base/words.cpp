@@ -38,7 +38,7 @@ std::string printable(std::string_view text) {
   std::string shown;
   for (const unsigned char letter : text.substr(0, kept)) {
     shown += letter < 0x20 || letter == 0x7F ? fmt::format("\\x{:02x}", letter)
-                                              : std::string(1, static_cast<char>(letter));
+                                             : std::string(1, static_cast<char>(letter));
   }
   return kept < text.size() ? shown + "..." : shown;
 }

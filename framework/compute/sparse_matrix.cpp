@@ -34,7 +34,8 @@ void SparseMatrix::read(const Tile& tile) const {
   std::fill_n(tile.data, tile.floats(), 0.0F);
   for (Index r = 0; r < tile.rows; ++r) {
     const auto end = indices.begin() + starts[tile.first_row + r + 1];
-    auto at = std::lower_bound(indices.begin() + starts[tile.first_row + r], end, tile.first_column);
+    auto at =
+        std::lower_bound(indices.begin() + starts[tile.first_row + r], end, tile.first_column);
     for (; at != end && *at < tile.first_column + tile.columns; ++at) {
       tile.row(r)[*at - tile.first_column] = values[at - indices.begin()];
     }

@@ -42,8 +42,9 @@ Index block_rows(Index rows, Index most, Index step) {
 Tiling Tiling::batch(Index rows, Index columns, bool whole_rows) {
   const Index tile_columns = whole_rows ? round_up(columns, line_floats) : panel_width;
   const bool few_panels = divide_up(columns, tile_columns) < least_tiles;
-  const Index most = few_panels ? std::clamp<Index>(rows / least_tiles, least_batch_tile_rows, most_batch_rows)
-                                : most_batch_rows;
+  const Index most =
+      few_panels ? std::clamp<Index>(rows / least_tiles, least_batch_tile_rows, most_batch_rows)
+                 : most_batch_rows;
   return {rows, columns, block_rows(rows, most, 2), tile_columns};
 }
 

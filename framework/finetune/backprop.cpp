@@ -153,8 +153,8 @@ void Backprop::update_parameters(Index vertex, const Step& step) {
   for (std::size_t p = 0; p < layer.weights.size(); ++p) {
     const Index parent = graph_[vertex].parents[p];
     const Trace& below = traces_[parent];
-    const Term gradient =
-        graph_.sparse(parent) ? Term(below.sparse_transposed, delta) : Term(below.transposed, delta);
+    const Term gradient = graph_.sparse(parent) ? Term(below.sparse_transposed, delta)
+                                                : Term(below.transposed, delta);
     layer.weights[p].learn({&gradient, 1}, step);
   }
   layer.units.learn(step);

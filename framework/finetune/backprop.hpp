@@ -21,14 +21,14 @@ class Backprop : public Learner {
   /// What one vertex keeps from the forward pass, and its delta: dLoss/dfield.
   struct Trace {
     bool learns = false;
-    bool needs_delta = false;     ///< it learns, or an ancestor does
-    bool passes_delta = false;    ///< a parent needs its delta
-    bool feeds_learner = false;   ///< a child learns
+    bool needs_delta = false;    ///< it learns, or an ancestor does
+    bool passes_delta = false;   ///< a parent needs its delta
+    bool feeds_learner = false;  ///< a child learns
     TileStore fields, means;
-    LeftMatrix transposed;        ///< the output, for the children's weight gradients
+    LeftMatrix transposed;  ///< the output, for the children's weight gradients
     SparseMatrix sparse_transposed;
-    LeftMatrix delta_left;        ///< for the parents' deltas
-    RightMatrix delta_right;      ///< for its own weight gradients
+    LeftMatrix delta_left;    ///< for the parents' deltas
+    RightMatrix delta_right;  ///< for its own weight gradients
   };
 
   static std::vector<Trace> plan_traces(const Graph& graph, Precision precision);

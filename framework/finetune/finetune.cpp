@@ -22,7 +22,7 @@ constexpr double usual_holdout = 0.1;
 constexpr Index most_holdout_rows = 10'000;
 constexpr Index length_folds = 5;
 constexpr Index least_rows_to_cross_validate = 20;
-constexpr double loss_noise = 1.5;  // about the deviation of a row's loss, over its mean
+constexpr double loss_noise = 1.5;          // about the deviation of a row's loss, over its mean
 constexpr double useful_loss_share = 0.96;  // of the baseline's
 
 class Tuner {
@@ -67,7 +67,7 @@ class Tuner {
                        .validation_name = classes ? "validation error" : "validation loss"},
             .curves = curves_,
             .learning = with_length(settings_.learning, rows, finetune_epochs,
- classes ? least_updates_for_classes : least_updates_for_values),
+                                    classes ? least_updates_for_classes : least_updates_for_values),
             .automatic_rate = settings_.learning.optimizer == Optimizer::adam ? 0.002 : 0.05};
   }
 

@@ -31,8 +31,8 @@ void add_to_folds(Index row, Index test_fold, std::vector<Split>& splits) {
 
 void check_enough(Index count, const char* noun, Index folds) {
   if (count >= folds) return;
-  throw InputError(
-      fmt::format("{} folds need {} or more, but the data has {}", folds, count_of(folds, noun), count));
+  throw InputError(fmt::format("{} folds need {} or more, but the data has {}", folds,
+                               count_of(folds, noun), count));
 }
 
 }  // namespace

@@ -15,15 +15,18 @@ void Settings::declare(Options& options) {
   options.add("seed", seed, {0, 9e15}, "Fixes every random number.");
   options.choice("precision", precision, {"auto", "f32", "bf16"},
                  "The operands of training's products. `auto` is bf16 where the CPU has it.");
-  options.add("cache_mb", cache_mb, {0, 1e9},
-              "Memory for the outputs of lower layers in pretraining. Past it they are recomputed.");
+  options.add(
+      "cache_mb", cache_mb, {0, 1e9},
+      "Memory for the outputs of lower layers in pretraining. Past it they are recomputed.");
   options.add("plugin_path", plugin_path, "Folders with unit plugins, relative to this file.");
   options.add("layers", layers, "a list", "The layers, each a map with the keys of its `type`.");
   options.section("data", [&](Options& inner) { data.declare(inner); }, "What the columns are.");
-  options.section("pretrain", [&](Options& inner) { pretrain.declare(inner); },
-                  "Greedy training of each hidden layer.");
-  options.section("finetune", [&](Options& inner) { finetune.declare(inner); },
-                  "Training of the unfolded net.");
+  options.section(
+      "pretrain", [&](Options& inner) { pretrain.declare(inner); },
+      "Greedy training of each hidden layer.");
+  options.section(
+      "finetune", [&](Options& inner) { finetune.declare(inner); },
+      "Training of the unfolded net.");
 }
 
 Description::Description(Node tree, std::filesystem::path folder)
@@ -45,8 +48,9 @@ Description::Description(Node tree, std::filesystem::path folder)
   }
   for (const std::string& name : settings_.finetune.freeze) {
     if (std::ranges::find(hidden, name) != hidden.end()) continue;
-    tree_.find("finetune")->find("freeze")->where.fail(
-        fmt::format("{} is no hidden layer; {}", quote(name), suggest(name, hidden)));
+    tree_.find("finetune")
+        ->find("freeze")
+        ->where.fail(fmt::format("{} is no hidden layer; {}", quote(name), suggest(name, hidden)));
   }
 }
 

@@ -51,7 +51,8 @@ Feed::Feed(const Graph& graph, Index vertex, const Tensors& below, const Encoded
 void Feed::read(std::span<const Index> rows, Take take) {
   const Index count = std::ssize(rows);
   for (const Index parent : parents_) {
-    if (!graph_.sparse(parent)) pass_.signal(parent).dense.reshape(count, graph_[parent].units.width);
+    if (!graph_.sparse(parent))
+      pass_.signal(parent).dense.reshape(count, graph_[parent].units.width);
   }
   for (const Index vertex : net_.order()) {
     const Index p = std::ranges::find(parents_, vertex) - parents_.begin();

@@ -16,7 +16,9 @@ constexpr Index most_weights = 2'000'000'000;  // in one layer
 }  // namespace
 
 Graph::Graph(Description description, Schema schema, UnitLibrary library)
-    : description_(std::move(description)), schema_(std::move(schema)), library_(std::move(library)) {
+    : description_(std::move(description)),
+      schema_(std::move(schema)),
+      library_(std::move(library)) {
   for (const auto& layer : description_.layers()) {
     Site site{schema_, library_, {}};
     std::vector<Index> parents;

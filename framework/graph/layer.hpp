@@ -51,7 +51,8 @@ class Layer {
   virtual void declare(Options& options) = 0;
   /// The layer's vertices, with name, units and block filled in.
   virtual std::vector<Vertex> place(const Site& site) const = 0;
-  /// Writes what place() chose into the layer's entry, so that later defaults cannot change a model.
+  /// Writes what place() chose into the layer's entry, so that later defaults cannot change a
+  /// model.
   virtual void pin(const Vertex& /*vertex*/, Node& /*entry*/) const {}
 };
 

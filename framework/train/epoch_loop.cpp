@@ -109,8 +109,9 @@ class Attempt {
     const auto rows = std::span(order_).subspan(batch * least + std::min(batch, larger),
                                                 least + (batch < larger ? 1 : 0));
     const bool measured = batch % plan_.measure_every == 0;
-    const double loss =
-        learner_.learn(rows, {step(std::ssize(rows)), key_ / "update" / state_.updates, measured});
+    const double done = 1.0 * state_.updates / (*plan_.learning.epochs * batches_);
+    const double loss = learner_.learn(
+        rows, {step(std::ssize(rows), done), key_ / "update" / state_.updates, measured, done});
     if (measured) {
       if (state_.updates == 0) state_.first_loss = loss / std::ssize(rows);
       state_.loss_sum += loss;
@@ -123,16 +124,16 @@ class Attempt {
     if (meter_.due()) report();
   }
 
-  Step step(Index rows) const {
+  Step step(Index rows, double done) const {
     const LearningSettings& settings = plan_.learning;
-    const double done = static_cast<double>(state_.updates) / (*settings.epochs * batches_);
     const bool warming = settings.optimizer == Optimizer::sgd && done < plan_.momentum_warmup;
-    return {.optimizer = settings.optimizer,
-            .rate = static_cast<float>(rate_of(plan_, state_) * rate_share(settings.schedule, done)),
-            .momentum = static_cast<float>(std::min(settings.momentum, warming ? 0.5 : 1.0)),
-            .decay = static_cast<float>(settings.weight_decay),
-            .gradient_scale = 1.0F / rows,
-            .number = state_.updates};
+    return {
+        .optimizer = settings.optimizer,
+        .rate = static_cast<float>(rate_of(plan_, state_) * rate_share(settings.schedule, done)),
+        .momentum = static_cast<float>(std::min(settings.momentum, warming ? 0.5 : 1.0)),
+        .decay = static_cast<float>(settings.weight_decay),
+        .gradient_scale = 1.0F / rows,
+        .number = state_.updates};
   }
 
   void check_loss(double most_times_first) const {
@@ -222,15 +223,17 @@ Tensors run_epochs(const Plan& plan, std::span<const Index> rows, const Tensors&
       if (!learner) learner = make_learner(start);
       return Attempt(plan, rows, *learner, state, key, monitor).run();
     } catch (const Diverged& diverged) {
-      const std::string fault = fmt::format(
-          "training of {} diverged in epoch {}, with {}.rate {:.3g}",
-          plan.labels.layer.empty() ? "the net" : "layer " + quote(plan.labels.layer),
-          diverged.epoch, plan.section, rate_of(plan, state));
+      const std::string fault =
+          fmt::format("training of {} diverged in epoch {}, with {}.rate {:.3g}",
+                      plan.labels.layer.empty() ? "the net" : "layer " + quote(plan.labels.layer),
+                      diverged.epoch, plan.section, rate_of(plan, state));
       if (plan.learning.rate) throw Error(fault + "; lower the rate, or leave it out");
-      if (state.retries == most_retries) throw Error(fault + "; try scaled inputs, or bounded hidden units");
+      if (state.retries == most_retries)
+        throw Error(fault + "; try scaled inputs, or bounded hidden units");
       state = {.retries = state.retries + 1};
       learner.reset();
-      monitor.observer.warn(fmt::format("{}; starting again at {:.3g}", fault, rate_of(plan, state)));
+      monitor.observer.warn(
+          fmt::format("{}; starting again at {:.3g}", fault, rate_of(plan, state)));
     }
   }
 }

@@ -18,8 +18,8 @@ struct Plan {
   LearningSettings learning;
   double automatic_rate = 0;  ///< stands in for learning.rate
   double momentum_warmup = 0;
-  Index measure_every = 1;    ///< updates
-  bool keep_best = false;     ///< give the best epoch's weights, not the last
+  Index measure_every = 1;  ///< updates
+  bool keep_best = false;   ///< give the best epoch's weights, not the last
   std::optional<Index> patience;
   std::optional<Index> stop_after;  ///< epochs; the schedule still spans learning.epochs
   /// Whether a result is ruined though its loss stayed finite. Then an automatic rate is lowered.

@@ -10,9 +10,10 @@
 namespace dbn {
 
 struct Update {
-  Step step;      ///< with a gradient_scale of 1 / rows
-  RandomKey key;  ///< this update's own
-  bool measured;  ///< whether the loss is wanted
+  Step step;        ///< with a gradient_scale of 1 / rows
+  RandomKey key;    ///< this update's own
+  bool measured;    ///< whether the loss is wanted
+  double done = 0;  ///< the share of the run that lies before it
 };
 
 struct Validation {

@@ -45,6 +45,9 @@ void PretrainSettings::declare(Options& options) {
   learning.declare(options);
   options.add("momentum_warmup", momentum_warmup, {0, 1},
               "The share of the run in which SGD's momentum is at most 0.5.");
+  options.add(
+      "variance_warmup", variance_warmup, {0, 1},
+      "The share of the run in which visible units' own parameters, such as variances, stay put.");
   options.add("sample_visible", sample_visible,
               "Sample the visible units. `auto` uses their means in CD-1 where the type allows.");
   options.add("hidden_bias", hidden_bias, {-100, 100},

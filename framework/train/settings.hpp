@@ -34,6 +34,7 @@ struct PretrainSettings {
   Index steps = 1;
   LearningSettings learning{.schedule = Schedule::late, .weight_decay = 2e-4};
   double momentum_warmup = 0.1;
+  double variance_warmup = 0.25;
   std::optional<bool> sample_visible;
   std::optional<double> hidden_bias;
   double sparsity_target = 0;

@@ -68,7 +68,8 @@ void Units::start(std::span<const float> means, std::span<const float> variances
   std::ranges::copy(variances, moments.begin() + stride);
   float total = 0;
   for (const float mean : means) total += mean;
-  const PluginCall call(*this, planes, whole_row(*this), type.counts() ? Counts(&total, 1) : Counts());
+  const PluginCall call(*this, planes, whole_row(*this),
+                        type.counts() ? Counts(&total, 1) : Counts());
   type.table.start(call, moments.data(), &moments[stride], planes.data(), planes.data() + stride);
   save_planes(*this, planes, prefix, "", tensors);
 }
@@ -97,8 +98,8 @@ void UnitBlock::mean(const Tile& field, const Tile& mean, Counts counts) const {
 void UnitBlock::sample(const Tile& field, const Tile& mean, RandomKey key, const Tile& state,
                        Counts counts) const {
   const TileRandom random(key, field);
-  units_.type.table.sample(PluginCall(units_, arrays_[0], field, counts), field.data, mean.data, &random,
-                           state.data);
+  units_.type.table.sample(PluginCall(units_, arrays_[0], field, counts), field.data, mean.data,
+                           &random, state.data);
 }
 
 void UnitBlock::add_energy(const Tile& state, double* totals, Counts counts) const {
@@ -108,7 +109,8 @@ void UnitBlock::add_energy(const Tile& state, double* totals, Counts counts) con
 
 void UnitBlock::add_log_normaliser(const Tile& field, double* totals, Counts counts) const {
   require_energy(units_.type);
-  units_.type.table.log_normaliser(PluginCall(units_, arrays_[0], field, counts), field.data, totals);
+  units_.type.table.log_normaliser(PluginCall(units_, arrays_[0], field, counts), field.data,
+                                   totals);
 }
 
 void UnitBlock::clear_gradient(Index rows) {
@@ -122,14 +124,14 @@ void UnitBlock::add_bias_gradient(const Tile& values, float scale, Counts row_sc
 
 void UnitBlock::add_energy_gradient(const Tile& state, float scale, Counts counts) {
   if (!has_parameters()) return;
-  units_.type.table.energy_gradient(PluginCall(units_, arrays_[0], state, counts), state.data, scale,
-                                    gradient_of(state) + stride_ + state.first_column);
+  units_.type.table.energy_gradient(PluginCall(units_, arrays_[0], state, counts), state.data,
+                                    scale, gradient_of(state) + stride_ + state.first_column);
 }
 
 void UnitBlock::mean_backward(const float* field, const Tile& mean, const Tile& gradient) {
   float* own = has_parameters() ? gradient_of(mean) + stride_ + mean.first_column : nullptr;
-  units_.type.table.mean_backward(PluginCall(units_, arrays_[0], mean), field, mean.data, gradient.data,
-                                  own);
+  units_.type.table.mean_backward(PluginCall(units_, arrays_[0], mean), field, mean.data,
+                                  gradient.data, own);
 }
 
 void UnitBlock::learn(Step step) {
@@ -142,7 +144,8 @@ void UnitBlock::learn(Step step) {
   step.decay = 0;
   apply_step(step, total.data, floats(), arrays);
   if (units_.type.table.constrain != nullptr) {
-    units_.type.table.constrain(PluginCall(units_, arrays_[0], whole_row(units_)), arrays[0] + stride_);
+    units_.type.table.constrain(PluginCall(units_, arrays_[0], whole_row(units_)),
+                                arrays[0] + stride_);
   }
 }
 

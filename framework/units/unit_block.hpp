@@ -52,11 +52,6 @@ class UnitBlock {
   void add_bias_gradient(const Tile& values, float scale, Counts row_scales = {});
   /// own parameters' gradient += scale * dU/dparameters
   void add_energy_gradient(const Tile& state, float scale, Counts counts = {});
-  /// gradient += scale * -dE/d(bias and own parameters), at a state of these units
-  void add_statistics(const Tile& state, float scale, Counts counts = {}) {
-    add_bias_gradient(state, scale);
-    add_energy_gradient(state, -scale, counts);
-  }
   /// Turns dL/dmean into dL/dfield in place, and adds the own parameters' gradient.
   void mean_backward(const float* field, const Tile& mean, const Tile& gradient);
   /// Biases and own parameters never decay.

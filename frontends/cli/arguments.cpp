@@ -100,7 +100,8 @@ class CommandLine {
     one("--delimiter", "CHAR", "What separates cells: one character, or 'tab'",
         [&reading](const std::string& given) {
           const bool tab = given == "tab" || given == "\\t";
-          if (!tab && given.size() != 1) throw InputError("--delimiter must be one character, or 'tab'");
+          if (!tab && given.size() != 1)
+            throw InputError("--delimiter must be one character, or 'tab'");
           reading.delimiter = tab ? '\t' : given[0];
         });
     choice("--decimal", reading.decimal, std::map<std::string, char>{{".", '.'}, {",", ','}},
@@ -125,7 +126,8 @@ class CommandLine {
     return *this;
   }
   CommandLine& validation() {
-    CLI::Option* valid = text("--valid", arguments_.valid, "DATA", "Rows that choose the best epoch");
+    CLI::Option* valid =
+        text("--valid", arguments_.valid, "DATA", "Rows that choose the best epoch");
     text("--valid-labels", arguments_.valid_labels, "FILE", "Their targets")->needs(valid);
     return *this;
   }
@@ -145,14 +147,26 @@ void declare_commands(CLI::App& app, Arguments& arguments) {
   train.description().data().training().unlabelled().validation();
   train.number("--folds", arguments.folds, 2, 1000, "Also score the whole run by cross-validation");
   train.text("--group", arguments.group, "COLUMN", "Rows that share its value stay in one fold");
-  command("pretrain", run_pretrain, "Train the RBMs alone").description().data().training().unlabelled();
-  command("finetune", run_finetune, "Fine-tune a pretrained model").model().data().training().validation();
+  command("pretrain", run_pretrain, "Train the RBMs alone")
+      .description()
+      .data()
+      .training()
+      .unlabelled();
+  command("finetune", run_finetune, "Fine-tune a pretrained model")
+      .model()
+      .data()
+      .training()
+      .validation();
 
   command("predict", run_predict, "Predict the target of each row")
-      .model().data().results()
+      .model()
+      .data()
+      .results()
       .flag("--proba", arguments.probabilities, "Add the probability of each class");
   command("evaluate", run_evaluate, "Score a model on labelled rows")
-      .model().data().output(text_file)
+      .model()
+      .data()
+      .output(text_file)
       .flag("--json", arguments.json, "Write JSON");
 
   CommandLine transform = command("transform", run_transform, "Write a layer's features");
@@ -162,11 +176,14 @@ void declare_commands(CLI::App& app, Arguments& arguments) {
                    std::map<std::string, Stage>{{"pretrained", Stage::pretrained},
                                                 {"finetuned", Stage::finetuned}},
                    "By default the latest");
-  transform.choice("--precision", arguments.transform.precision,
-                   std::map<std::string, Precision>{{"f32", Precision::f32}, {"bf16", Precision::bf16}},
-                   "By default f32; bf16 is faster, and good to two or three digits");
+  transform.choice(
+      "--precision", arguments.transform.precision,
+      std::map<std::string, Precision>{{"f32", Precision::f32}, {"bf16", Precision::bf16}},
+      "By default f32; bf16 is faster, and good to two or three digits");
   command("reconstruct", run_reconstruct, "Pass rows up through the RBMs and back down")
-      .model().data().results();
+      .model()
+      .data()
+      .results();
 
   command("init", run_init, "Write a description that suits the data").data().output(text_file);
   command("inspect", run_inspect, "Show what a model holds").model().output(text_file);

@@ -12,7 +12,8 @@ namespace {
 // Writes results behind the columns of --keep.
 class ResultWriter {
  public:
-  ResultWriter(const Arguments& arguments, const Data& data, const std::vector<std::string>& names) {
+  ResultWriter(const Arguments& arguments, const Data& data,
+               const std::vector<std::string>& names) {
     std::vector<std::string> header = column_list(arguments.keep, data.table);
     for (const std::string& name : header) kept_.push_back(data.table.texts(name));
     header.insert(header.end(), names.begin(), names.end());
@@ -59,7 +60,8 @@ void run_predict(const Arguments& arguments, const Runtime& runtime) {
   std::vector<std::string> names{"prediction"};
   std::vector<ColumnBlock> blocks;
   if (!model.classes().empty()) blocks.emplace_back(std::span(predictions.labels));
-  for (const std::vector<double>& values : predictions.values) blocks.emplace_back(std::span(values));
+  for (const std::vector<double>& values : predictions.values)
+    blocks.emplace_back(std::span(values));
   if (blocks.size() > 1) {
     names = model.target_names();
     for (std::string& name : names) name.insert(0, "prediction_");

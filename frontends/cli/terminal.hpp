@@ -6,7 +6,8 @@
 
 namespace dbn::cli {
 
-/// Shows progress on standard error: one line that is rewritten on a terminal, plain lines elsewhere.
+/// Shows progress on standard error: one line that is rewritten on a terminal, plain lines
+/// elsewhere.
 class Terminal : public Observer {
  public:
   explicit Terminal(bool quiet);

@@ -22,8 +22,10 @@ std::vector<std::string> with_shortcuts(std::vector<std::string> assignments,
 TrainOptions options_for(const Arguments& arguments, const Runtime& runtime, const Data& data) {
   const std::vector<std::string> names =
       data.table.has_header() ? data.table.names() : std::vector<std::string>();
-  TrainOptions options{
-      .folds = arguments.folds, .group = arguments.group, .resume = arguments.resume, .runtime = runtime};
+  TrainOptions options{.folds = arguments.folds,
+                       .group = arguments.group,
+                       .resume = arguments.resume,
+                       .runtime = runtime};
   for (const Arguments::Path& path : arguments.unlabelled) {
     options.unlabelled.push_back(read_data(arguments, path, {}, names, *runtime.observer));
   }

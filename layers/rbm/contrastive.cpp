@@ -34,6 +34,7 @@ Contrastive::Contrastive(const Pretraining& task, const PretrainSettings& settin
 }
 
 double Contrastive::learn(std::span<const Index> rows, const Update& update) {
+  learns_own_parameters_ = update.done >= settings_.variance_warmup;
   observe_data(rows, update);
   run_chains(update.key, update.measured);
   update_parameters(update.step);
@@ -57,12 +58,13 @@ void Contrastive::observe_data(std::span<const Index> rows, const Update& update
   feed_.read(rows, [&](Index p, const Tile& tile) {
     if (!parts_[p].sparse) parts_[p].stacked.store_transposed(tile);
     if (update.measured) copy_scaled(tile, 1, parts_[p].data.at(tile));
-    rbm_.visible[p].add_statistics(tile, 1, feed_.signals()[p]->counts);
+    note_visible(p, tile, 1);
   });
   gibbs_.start(count, feed_.signals());
 
   const bool starts_chains = persistent() && chains_.rows == 0;
-  if (starts_chains) chains_ = Tensor(count, rbm_.hidden_width());  // the first batch is the largest
+  if (starts_chains)
+    chains_ = Tensor(count, rbm_.hidden_width());  // the first batch is the largest
   if (settings_.sparsity_target > 0) track_activity();
   gibbs_.up(feed_.signals(), update.key / "data", [&](const Drawn& hidden) {
     if (starts_chains) write_block(hidden.state, chains_);
@@ -81,6 +83,13 @@ void Contrastive::track_activity() {
   for (Index c = 0; c < activity_.columns; ++c) {
     sparsity_push_[c] = settings_.sparsity_cost * (settings_.sparsity_target - activity_(0, c));
   }
+}
+
+void Contrastive::note_visible(Index part, const Tile& state, float sign) {
+  UnitBlock& units = rbm_.visible[part];
+  units.add_bias_gradient(state, sign);
+  if (learns_own_parameters_)
+    units.add_energy_gradient(state, -sign, feed_.signals()[part]->counts);
 }
 
 // Leaves hidden.mean multiplied by `sign`.
@@ -114,7 +123,7 @@ void Contrastive::run_chains(RandomKey key, bool measured) {
         if (measured && step == 1 && !persistent()) note_error(p, visible.mean);
         if (!last) return;
         parts_[p].stacked.store_transposed(visible.state, parts_[p].sparse ? 0 : model_depth());
-        rbm_.visible[p].add_statistics(visible.state, -1, gibbs_.visible(p).counts);
+        note_visible(p, visible.state, -1);
       });
     }
     const bool sampled = !last || persistent() || rbm_.hidden.units.has_parameters();

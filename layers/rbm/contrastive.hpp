@@ -23,8 +23,8 @@ class Contrastive : public Learner {
   struct Part {
     bool sparse = false;
     bool sampled = true;
-    TileStore data;  ///< kept for the loss
-    LeftMatrix stacked;  ///< [v_data; v_model]', or v_model' alone if the data is sparse
+    TileStore data;            ///< kept for the loss
+    LeftMatrix stacked;        ///< [v_data; v_model]', or v_model' alone if the data is sparse
     SparseMatrix sparse_data;  ///< v_data'
   };
 
@@ -33,6 +33,7 @@ class Contrastive : public Learner {
   Index model_depth() const { return round_up(gibbs_.rows(), 2); }
 
   void observe_data(std::span<const Index> rows, const Update& update);
+  void note_visible(Index part, const Tile& state, float sign);
   void note_hidden(const Drawn& drawn, float sign);
   void run_chains(RandomKey key, bool measured);
   void note_error(Index part, const Tile& mean);
@@ -44,6 +45,7 @@ class Contrastive : public Learner {
   Rbm rbm_;
   Gibbs gibbs_;
   std::vector<Part> parts_;
+  bool learns_own_parameters_ = false;
   RightMatrix stacked_hidden_;
   std::vector<std::vector<float>> errors_;  ///< for each part and tile
   Tensor chains_;                           ///< persistent CD: the hidden states

@@ -27,14 +27,16 @@ class RbmLayer : public HiddenLayer {
     options.add("units", units_, "a name, or {type: NAME, OPTION: VALUE}", "Their type.");
     options.add("group_size", group_size_, {1, 1e6},
                 "Units in each group, for types such as `softmax`. `auto` is the whole layer.");
-    options.section("pretrain", [&](Options& inner) { pretraining.declare(inner); },
-                    "Keys of the top level's `pretrain`, for this layer alone.");
+    options.section(
+        "pretrain", [&](Options& inner) { pretraining.declare(inner); },
+        "Keys of the top level's `pretrain`, for this layer alone.");
   }
 
   std::vector<Vertex> place(const Site& site) const override {
     Units units{site.library.load(units_), size_};
     if (units.type.counts()) {
-      where.fail(fmt::format("{} units model counts, so they suit inputs alone", units.type.name()));
+      where.fail(
+          fmt::format("{} units model counts, so they suit inputs alone", units.type.name()));
     }
     if (units.type.grouped()) {
       const Index step = group_size_.value_or(size_);
@@ -74,8 +76,7 @@ class RbmLayer : public HiddenLayer {
     const auto make = [&](const Tensors& tensors) -> std::unique_ptr<Learner> {
       return std::make_unique<Contrastive>(task, pretraining, feed, tensors);
     };
-    return run_epochs(plan, row_range(0, rows), start.tensors, make, task.key,
-                      task.monitor);
+    return run_epochs(plan, row_range(0, rows), start.tensors, make, task.key, task.monitor);
   }
 
  private:

@@ -11,6 +11,10 @@ namespace {
 
 constexpr Index most_rows_for_moments = 20'000;
 
+// With the data's whole variance and small weights, a Gaussian RBM already fits the first two
+// moments and all but stands still. With less, the weights have to explain the rest.
+constexpr double variance_share = 0.1;
+
 struct Moments {
   std::vector<double> sums, squares;
 
@@ -47,7 +51,8 @@ double start_visible(const Pretraining& task, Feed& feed, Tensors& tensors) {
     for (Index c = 0; c < parent.units.width; ++c) {
       const double mean = parts[p].sums[c] / rows.size();
       means.push_back(mean);
-      variances.push_back(std::max(parts[p].squares[c] / rows.size() - mean * mean, 0.0));
+      variances.push_back(variance_share *
+                          std::max(parts[p].squares[c] / rows.size() - mean * mean, 0.0));
     }
     parent.units.start(means, variances, Rbm::visible_prefix(vertex, parent), tensors);
     least_scale = std::min<double>(least_scale, parent.units.type.traits.rate_scale);

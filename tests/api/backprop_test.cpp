@@ -7,12 +7,14 @@ namespace {
 
 // A model whose every tensor is random, head included.
 Model random_net(std::string_view yaml, const Data& data) {
-  const Model shape = trained(yaml, data, {"pretrain.epochs=0", "finetune.epochs=0", "precision=f32",
-                                           "finetune.optimizer=sgd", "finetune.input_dropout=0"});
+  const Model shape = trained(yaml, data,
+                              {"pretrain.epochs=0", "finetune.epochs=0", "precision=f32",
+                               "finetune.optimizer=sgd", "finetune.input_dropout=0"});
   Dice dice(1);
   Tensors tensors;
   for (const auto& [name, tensor] : shape.tensors(Stage::finetuned)) {
-    tensors["finetuned/" + name] = dice.normals(tensor.rows, tensor.columns, 0.5 / std::sqrt(tensor.rows));
+    tensors["finetuned/" + name] =
+        dice.normals(tensor.rows, tensor.columns, 0.5 / std::sqrt(tensor.rows));
   }
   return {shape.graph(), tensors};
 }
@@ -29,12 +31,14 @@ Tensors gradient_of(const Model& model, const Data& data, double* loss = nullptr
   if (loss != nullptr) *loss = sum / data.rows();
   Tensors gradient = learner.save(Saving::model);
   for (auto& [name, tensor] : gradient) {
-    std::ranges::transform(start.at(name).values, tensor.values, tensor.values.begin(), std::minus());
+    std::ranges::transform(start.at(name).values, tensor.values, tensor.values.begin(),
+                           std::minus());
   }
   return gradient;
 }
 
-void check_gradient(std::string_view yaml, const Data& data, const Vector& class_weights = {1, 1, 1}) {
+void check_gradient(std::string_view yaml, const Data& data,
+                    const Vector& class_weights = {1, 1, 1}) {
   INFO(yaml);
   const Model model = random_net(yaml, data);
   const Graph& graph = model.graph();
@@ -48,7 +52,8 @@ void check_gradient(std::string_view yaml, const Data& data, const Vector& class
       const Vector out = reference_outputs(graph, parameters, inputs, r)[*graph.head()];
       for (Index c = 0; c < std::ssize(out); ++c) {
         if (!targets.classes.empty()) {
-          const double wanted = smoothing / out.size() + (c == targets.classes[r] ? 1 - smoothing : 0);
+          const double wanted =
+              smoothing / out.size() + (c == targets.classes[r] ? 1 - smoothing : 0);
           sum -= class_weights[targets.classes[r]] * wanted * std::log(out[c]);
         } else if (!std::isnan(targets.values(r, c))) {
           sum += std::pow(out[c] - targets.values(r, c), 2) / 2;
@@ -70,7 +75,8 @@ void check_gradient(std::string_view yaml, const Data& data, const Vector& class
       parameters[name][i] += 1e-7;
       const double slope = (reference_loss() - base) / 1e-7;
       parameters[name][i] -= 1e-7;
-      CHECK_MESSAGE(std::abs(tensor.values[i] - slope) < 3e-6 + 1e-4 * std::abs(slope), name, " ", i);
+      CHECK_MESSAGE(std::abs(tensor.values[i] - slope) < 3e-6 + 1e-4 * std::abs(slope), name, " ",
+                    i);
     }
   }
 }
@@ -92,7 +98,8 @@ TEST_CASE("backprop equals finite differences of an f64 reference, for each hidd
                             "{type: binomial, trials: 3}", "truncated-relu"}) {
     check_gradient(fmt::format("layers: [{{type: rbm, size: 70, units: {0}}}, "
                                "{{type: rbm, size: 10, units: {0}}}, {{type: classifier}}]\n"
-                               "finetune: {{dropout: 0}}", units),
+                               "finetune: {{dropout: 0}}",
+                               units),
                    clusters(9, 5, 3, 1));
   }
 }
@@ -101,8 +108,9 @@ TEST_CASE("backprop is right for counts, dense or sparse, which scale the bias")
   Dice dice(3);
   Tensor counts(9, 7);
   for (float& count : counts.values) count = dice.between(0, 1) * dice.between(0, 2);
-  const char* yaml = "layers: [{type: input, units: replicated-softmax}, {type: rbm, size: 6, "
-                     "units: bernoulli}, {type: classifier}]\nfinetune: {dropout: 0}";
+  const char* yaml =
+      "layers: [{type: input, units: replicated-softmax}, {type: rbm, size: 6, "
+      "units: bernoulli}, {type: classifier}]\nfinetune: {dropout: 0}";
   const Table labels = *clusters(9, 1, 3, 1).labels;
   check_gradient(yaml, {Table(counts), labels});
   check_gradient(yaml, {Table(sparse_of(counts)), labels});
@@ -118,21 +126,27 @@ TEST_CASE("backprop is right for several regression targets, some of them missin
   Dice dice(4);
   Tensor targets = dice.normals(7, 70);
   targets(2, 1) = targets(3, 66) = NAN;
-  check_gradient("{layers: [{type: rbm, size: 4, units: bernoulli}, {type: regressor}], finetune: {dropout: 0}}",
-                 data_of(dice.normals(7, 3), targets));
+  check_gradient(
+      "{layers: [{type: rbm, size: 4, units: bernoulli}, {type: regressor}], finetune: {dropout: "
+      "0}}",
+      data_of(dice.normals(7, 3), targets));
 }
 
 TEST_CASE("with dropout, the gradient is that of the loss under the same masks") {
   const Data data = clusters(30, 5, 3, 1);
-  const Model model = random_net("{layers: [{type: rbm, size: 70, units: spin}, {type: rbm, size: 9, "
-                                 "units: bernoulli}, {type: classifier}], finetune: {dropout: 0.4}}", data);
+  const Model model = random_net(
+      "{layers: [{type: rbm, size: 70, units: spin}, {type: rbm, size: 9, "
+      "units: bernoulli}, {type: classifier}], finetune: {dropout: 0.4}}",
+      data);
   for (const auto& [name, slope] : gradient_of(model, data)) {
-    const double length = std::inner_product(slope.values.begin(), slope.values.end(), slope.values.begin(), 0.0);
+    const double length =
+        std::inner_product(slope.values.begin(), slope.values.end(), slope.values.begin(), 0.0);
     std::array<double, 2> losses{};
     for (const int side : {0, 1}) {
       Tensors moved = model.tensors(Stage::finetuned);
       const double step = (side == 0 ? -0.02 : 0.02) / std::sqrt(length);
-      for (std::size_t i = 0; i < slope.values.size(); ++i) moved[name].values[i] += step * slope.values[i];
+      for (std::size_t i = 0; i < slope.values.size(); ++i)
+        moved[name].values[i] += step * slope.values[i];
       gradient_of(model, data, &losses.at(side), &moved);
     }
     CHECK_MESSAGE(std::abs((losses[1] - losses[0]) / 0.04 / std::sqrt(length) - 1) < 0.01, name);
@@ -141,8 +155,9 @@ TEST_CASE("with dropout, the gradient is that of the loss under the same masks")
 
 TEST_CASE("the unfolded net gives the RBMs' means, and fine-tuning leaves the RBMs as they were") {
   const Data data = clusters(60, 5, 3, 1);
-  const Description description = Description::parse(branched_net).with(
-      {"pretrain.epochs=10", "finetune.epochs=5", "finetune.freeze=right"});
+  const Description description =
+      Description::parse(branched_net)
+          .with({"pretrain.epochs=10", "finetune.epochs=5", "finetune.freeze=right"});
   const Model rbms = pretrain(description, data), tuned = finetune(rbms, data);
   CHECK(tuned.tensors(Stage::pretrained) == rbms.tensors(Stage::pretrained));
   CHECK(same_weights(tuned, train(description, data)));

@@ -5,19 +5,24 @@ namespace {
 
 // A head on the one input column, with the given weights and no bias.
 Model linear_model(const char* head, const Data& data, const std::vector<float>& weights) {
-  const Model shape = trained(fmt::format("{{layers: [{{type: input, scale: none, units: gaussian}}, "
-                                          "{{name: out, type: {}}}], finetune: {{epochs: 0}}}}", head), data);
+  const Model shape =
+      trained(fmt::format("{{layers: [{{type: input, scale: none, units: gaussian}}, "
+                          "{{name: out, type: {}}}], finetune: {{epochs: 0}}}}",
+                          head),
+              data);
   const Index width = std::ssize(weights);
-  return {shape.graph(), {{"finetuned/out/weights/input", tensor_of(width, weights)},
-                          {"finetuned/out/bias", Tensor(1, width)}}};
+  return {shape.graph(),
+          {{"finetuned/out/weights/input", tensor_of(width, weights)},
+           {"finetuned/out/bias", Tensor(1, width)}}};
 }
 
 }  // namespace
 
 TEST_CASE("class scores equal a count by hand, unseen classes included") {
-  const Model model = linear_model("classifier", data_of(tensor_of(1, {-1, 1, 2}), tensor_of(1, {0, 1, 1})), {0, 1});
-  const Evaluation result = evaluate(model, data_of(tensor_of(1, {-1, 1, 1, 1, -1, 1, 1}),
-                                                    tensor_of(1, {0, 0, 0, 1, 1, 5, NAN})));
+  const Model model = linear_model(
+      "classifier", data_of(tensor_of(1, {-1, 1, 2}), tensor_of(1, {0, 1, 1})), {0, 1});
+  const Evaluation result = evaluate(
+      model, data_of(tensor_of(1, {-1, 1, 1, 1, -1, 1, 1}), tensor_of(1, {0, 0, 0, 1, 1, 5, NAN})));
   CHECK(result.rows == 6);
   CHECK(result.accuracy->value == doctest::Approx(2.0 / 6));
   CHECK(result.accuracy->baseline == doctest::Approx(2.0 / 6));  // training's commonest class is 1

@@ -4,7 +4,9 @@
 namespace dbn::test {
 namespace {
 
-std::filesystem::path format_file(const std::string& name) { return in_source("tests/formats") / name; }
+std::filesystem::path format_file(const std::string& name) {
+  return in_source("tests/formats") / name;
+}
 
 Tensor recorded(const std::string& name, Index first_column = 0) {
   const Table table = Data::read(format_file(name)).table;
@@ -21,9 +23,11 @@ TEST_CASE("a classifier of format 1 opens whole, and predicts as recorded") {
   const Data data = Data::read(format_file("rows.csv"));
   const Model model = Model::load(format_file("1-classifier.dbn"));
   const Predictions predictions = model.predict(data);
-  CHECK(predictions.labels == Data::read(format_file("1-predictions.csv")).table.texts("prediction"));
+  CHECK(predictions.labels ==
+        Data::read(format_file("1-predictions.csv")).table.texts("prediction"));
   CHECK(largest_difference(predictions.probabilities, recorded("1-predictions.csv", 1)) < 1e-5);
-  CHECK(largest_difference(model.transform(data, {.stage = Stage::pretrained}), recorded("1-features.csv")) < 1e-5);
+  CHECK(largest_difference(model.transform(data, {.stage = Stage::pretrained}),
+                           recorded("1-features.csv")) < 1e-5);
   CHECK(cross_validation(model)->scores.size() == 2);
 
   const Columns columns = reconstruct(model, data);
@@ -39,7 +43,8 @@ TEST_CASE("a classifier of format 1 opens whole, and predicts as recorded") {
 }
 
 TEST_CASE("a regressor of format 1 predicts as recorded") {
-  const Predictions found = Model::load(format_file("1-regressor.dbn")).predict(Data::read(format_file("rows.csv")));
+  const Predictions found =
+      Model::load(format_file("1-regressor.dbn")).predict(Data::read(format_file("rows.csv")));
   const Tensor expected = recorded("1-values.csv");
   for (Index r = 0; r < expected.rows; ++r) {
     CHECK(found.values[0][r] == doctest::Approx(expected(r, 0)).epsilon(1e-5));

@@ -24,10 +24,13 @@ class Stopper : public Transcript {
   Index asked_ = 0;
 };
 
-void check_resumes(const Description& description, const Data& data, Index period, Index folds = 0) {
+void check_resumes(const Description& description, const Data& data, Index period,
+                   Index folds = 0) {
   const Folder folder;
   Stopper stopper(period);
-  const TrainOptions options{.folds = folds, .checkpoint = folder / "run", .resume = true,
+  const TrainOptions options{.folds = folds,
+                             .checkpoint = folder / "run",
+                             .resume = true,
                              .runtime = {.observer = &stopper}};
   std::optional<Model> resumed;
   Index stops = 0;
@@ -57,7 +60,8 @@ TEST_CASE("a seed gives the same bits on 1, 2 and 4 threads") {
 layers: [{type: rbm, size: 333, units: bernoulli},
          {type: rbm, size: 130, units: relu, pretrain: {algorithm: pcd}}, {type: classifier}]
 pretrain: {epochs: 2, batch: 301, sparsity_target: 0.2}
-finetune: {epochs: 2, batch: 301, dropout: 0.1, input_dropout: 0.1, holdout: 0.1})").with({precision});
+finetune: {epochs: 2, batch: 301, dropout: 0.1, input_dropout: 0.1, holdout: 0.1})")
+                                        .with({precision});
     const Model one = train(description, data, {.runtime = {.threads = 1}});
     for (const Index threads : {2, 4}) {
       const Model many = train(description, data, {.runtime = {.threads = threads}});
@@ -72,7 +76,8 @@ TEST_CASE("a run that is stopped again and again ends on the same bits") {
   const Description description = Description::parse(small_net);
   SUBCASE("with persistent chains, sparsity, dropout and a holdout") {
     check_resumes(description.with({"pretrain.algorithm=pcd", "pretrain.sparsity_target=0.2",
-                                    "finetune={epochs: 6, batch: 9, dropout: 0.2, holdout: 0.2}"}), data, 4);
+                                    "finetune={epochs: 6, batch: 9, dropout: 0.2, holdout: 0.2}"}),
+                  data, 4);
   }
   SUBCASE("while cross-validation chooses the length") {
     check_resumes(description.with({"finetune={epochs: 5, batch: 20, patience: 5}"}), data, 8);
@@ -86,13 +91,15 @@ TEST_CASE("a checkpoint is refused for other settings or data, and as a model") 
   const Folder folder;
   Stopper stopper(2);
   const Description description = Description::parse(small_net);
-  const TrainOptions options{.checkpoint = folder / "run", .resume = true, .runtime = {.observer = &stopper}};
+  const TrainOptions options{
+      .checkpoint = folder / "run", .resume = true, .runtime = {.observer = &stopper}};
   const Data data = clusters(50, 6, 3, 1);
   CHECK_THROWS_AS(train(description, data, options), Interrupted);
   const std::string before = read_bytes(folder / "run");
   std::vector<Index> order = {1, 0};
   for (Index row = 2; row < 50; ++row) order.push_back(row);
-  check_refused([&] { train(description.with({"seed=2"}), data, options); }, {"other data, settings"});
+  check_refused([&] { train(description.with({"seed=2"}), data, options); },
+                {"other data, settings"});
   check_refused([&] { train(description, data.select(order), options); }, {"other data, settings"});
   check_refused([&] { Model::load(folder / "run"); }, {"checkpoint"});
   CHECK(read_bytes(folder / "run") == before);
@@ -100,7 +107,8 @@ TEST_CASE("a checkpoint is refused for other settings or data, and as a model") 
 
 TEST_CASE("validation keeps the best epoch, and only patience cuts a given length short") {
   const Data data = clusters(60, 20, 2, 6), valid = clusters(200, 20, 2, 6, 2);
-  const Description description = Description::parse(small_net).with({"finetune={epochs: 300, rate: 0.02}"});
+  const Description description =
+      Description::parse(small_net).with({"finetune={epochs: 300, rate: 0.02}"});
   const Model model = train(description, data, {.valid = valid});
   const std::vector<float>& losses = curve(model, "validation_loss");
   const Index best = std::ranges::min_element(losses) - losses.begin();
@@ -151,7 +159,8 @@ TEST_CASE("splits keep class shares and groups, and lose no row") {
   for (const Split& fold : grouped_folds(targets, groups, 3, RandomKey(1))) {
     for (const Index row : fold.test) {
       ++tested[row];
-      CHECK(std::ranges::none_of(fold.train, [&](Index other) { return groups[other] == groups[row]; }));
+      CHECK(std::ranges::none_of(fold.train,
+                                 [&](Index other) { return groups[other] == groups[row]; }));
     }
   }
   CHECK(std::ranges::count(tested, 2) == 121);
@@ -188,8 +197,10 @@ TEST_CASE("rows without a target, and unlabelled files, serve pretraining alone"
   for (Index r = 0; r < 40; ++r) (r < 10 ? first : rest).push_back(r);
   const Description description = Description::parse(small_net).with({"finetune.epochs=3"});
   const Model model = train(description, all);
-  CHECK(same_weights(model, train(description, all.select(first), {.unlabelled = {all.table.select(rest)}})));
-  CHECK(model.tensors(Stage::pretrained) == pretrain(description, Data(all.table)).tensors(Stage::pretrained));
+  CHECK(same_weights(
+      model, train(description, all.select(first), {.unlabelled = {all.table.select(rest)}})));
+  CHECK(model.tensors(Stage::pretrained) ==
+        pretrain(description, Data(all.table)).tensors(Stage::pretrained));
   CHECK(evaluate(model, all).rows == 10);
 }
 
@@ -199,10 +210,12 @@ TEST_CASE("balanced class weights move the decision to the rare class's likeliho
     labels(r, 0) = r < 10 ? 1 : 0;
     inputs(r, 0) = r < 8 || r >= 162 ? 1 : 0;  // 80% of the rare class and 20% of the other
   }
-  for (const auto& [weights, expected] : {std::pair("none", 8.0 / 46), std::pair("balanced", 0.8)}) {
-    const Model model = trained("{layers: [{type: classifier}], finetune: {epochs: 500, batch: 200, "
-                                "rate: 0.1, input_dropout: 0, label_smoothing: 0, weight_decay: 0}}",
-                                data_of(inputs, labels), {fmt::format("finetune.class_weights={}", weights)});
+  for (const auto& [weights, expected] :
+       {std::pair("none", 8.0 / 46), std::pair("balanced", 0.8)}) {
+    const Model model = trained(
+        "{layers: [{type: classifier}], finetune: {epochs: 500, batch: 200, "
+        "rate: 0.1, input_dropout: 0, label_smoothing: 0, weight_decay: 0}}",
+        data_of(inputs, labels), {fmt::format("finetune.class_weights={}", weights)});
     CHECK(std::abs(model.predict(data_of(Tensor(1, 1, 1))).probabilities(0, 1) - expected) < 0.005);
   }
 }
@@ -222,7 +235,8 @@ TEST_CASE("a model file holds no path, and one that does is not followed") {
   const Folder folder;
   folder.write("bernoulli.so", "not a library");
   const Data data = data_of(Dice(1).bits(9, 3));
-  trained("{plugin_path: /no/such/folder, layers: [{type: rbm, size: 2}], pretrain: {epochs: 1}}", data)
+  trained("{plugin_path: /no/such/folder, layers: [{type: rbm, size: 2}], pretrain: {epochs: 1}}",
+          data)
       .save(folder / "m.dbn");
   Archive archive = load_archive(folder / "m.dbn");
   CHECK(archive.texts["description"].find("such") == std::string::npos);

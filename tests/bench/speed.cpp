@@ -63,7 +63,8 @@ void time_transform(const dbn::Model& model, const dbn::Data& bytes, dbn::Precis
 }
 
 void run(const std::vector<std::string>& words) {
-  std::map<std::string, std::string> given{{"--precision", "auto"}, {"--threads", "2"}, {"--passes", "3"}};
+  std::map<std::string, std::string> given{
+      {"--precision", "auto"}, {"--threads", "2"}, {"--passes", "3"}};
   std::vector<std::string> assignments;
   for (std::size_t i = 3; i + 1 < words.size(); i += 2) {
     (words[i] == "--set" ? assignments.emplace_back() : given.at(words[i])) = words[i + 1];
@@ -78,7 +79,8 @@ void run(const std::vector<std::string>& words) {
   Stopwatch stopwatch;
   const dbn::TrainOptions options{.runtime = {std::stol(given["--threads"]), {}, &stopwatch}};
   const dbn::Data data = dbn::Data::read(words.at(1), words.at(2));
-  const auto net = dbn::Description::parse(job == "pretrain" ? one_rbm : deep_net).with(assignments);
+  const auto net =
+      dbn::Description::parse(job == "pretrain" ? one_rbm : deep_net).with(assignments);
   if (job == "transform") {
     time_transform(dbn::pretrain(net, data, options), data, precision, passes, stopwatch);
   } else {

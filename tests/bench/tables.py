@@ -10,11 +10,16 @@ import subprocess
 import tempfile
 import warnings
 from pathlib import Path
-from typing import Any
+
 
 import pandas as pd
 from sklearn import datasets, ensemble, linear_model, neural_network
-from sklearn.compose import TransformedTargetRegressor, make_column_selector, make_column_transformer
+from sklearn.base import BaseEstimator
+from sklearn.compose import (
+    TransformedTargetRegressor,
+    make_column_selector,
+    make_column_transformer,
+)
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import train_test_split
@@ -25,7 +30,7 @@ MODELS = Path(__file__).resolve().parents[2] / "models"
 SHIPPED = ["iris", "wine", "breast_cancer", "digits", "diabetes"]
 
 
-def peers(classes: bool, seed: int) -> dict[str, Any]:
+def peers(classes: bool, seed: int) -> dict[str, BaseEstimator]:
     if classes:
         return {
             "MLP": neural_network.MLPClassifier(max_iter=1000, random_state=seed),
@@ -40,16 +45,21 @@ def peers(classes: bool, seed: int) -> dict[str, Any]:
     }
 
 
-def peer_score(peer: Any, train: pd.DataFrame, test: pd.DataFrame) -> float:
+def peer_score(peer: BaseEstimator, train: pd.DataFrame, test: pd.DataFrame) -> float:
     encoder = make_column_transformer(
-        (make_pipeline(SimpleImputer(), StandardScaler()), make_column_selector(dtype_include="number")),
+        (
+            make_pipeline(SimpleImputer(), StandardScaler()),
+            make_column_selector(dtype_include="number"),
+        ),
         remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
     )
     fitted = make_pipeline(encoder, peer).fit(train.drop(columns="y"), train.y)
     return float(fitted.score(test.drop(columns="y"), test.y))
 
 
-def own_score(dbn: Path, classes: bool, parts: dict[str, pd.DataFrame], options: list[str]) -> float:
+def own_score(
+    dbn: Path, classes: bool, parts: dict[str, pd.DataFrame], options: list[str]
+) -> float:
     with tempfile.TemporaryDirectory() as folder:
         for name, rows in parts.items():
             rows.to_csv(Path(folder, f"{name}.csv"), index=False)
@@ -58,7 +68,9 @@ def own_score(dbn: Path, classes: bool, parts: dict[str, pd.DataFrame], options:
 
         def run(*words: str | Path) -> str:
             command = [dbn.resolve(), *words]
-            return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+            return subprocess.run(
+                command, cwd=folder, check=True, capture_output=True, text=True
+            ).stdout
 
         run("train", description, "train.csv", "--target", "y", "-o", "m.dbn", *extra, *options)
         scores = json.loads(run("evaluate", "m.dbn", "test.csv", "--json"))
@@ -67,7 +79,9 @@ def own_score(dbn: Path, classes: bool, parts: dict[str, pd.DataFrame], options:
 
 def score_split(dbn: Path, table: pd.DataFrame, labels: int, seed: int) -> dict[str, float]:
     classes = table.y.nunique() <= 30
-    train, test = train_test_split(table, test_size=0.3, random_state=seed, stratify=table.y if classes else None)
+    train, test = train_test_split(
+        table, test_size=0.3, random_state=seed, stratify=table.y if classes else None
+    )
     count = labels or len(train)
     parts = {"train": train[:count], "rest": train[count:].drop(columns="y"), "test": test}
     options = ["--seed", str(seed)]
@@ -102,7 +116,9 @@ def main() -> None:
     tables |= {path.stem: pd.read_csv(path) for path in arguments.tables}
     for labels in (0, 50, 200):
         means = {
-            name: pd.DataFrame(score_split(arguments.dbn, table, labels, seed) for seed in range(arguments.splits)).mean()
+            name: pd.DataFrame(
+                score_split(arguments.dbn, table, labels, seed) for seed in range(arguments.splits)
+            ).mean()
             for name, table in tables.items()
             if 0.7 * len(table) > labels
         }

@@ -10,11 +10,13 @@ class Workspace : public Folder {
     std::string csv = "id,a,b,kind,u,v\n";
     for (int r = 0; r < 40; ++r) {
       const double a = r * 7 % 40 / 4.0, b = r * 11 % 13;
-      csv += fmt::format("=R{},{},{},{},{},{}\n", r, a, b, a < 5 ? "@low" : "high", 1000 * a, -b / 1000);
+      csv += fmt::format("=R{},{},{},{},{},{}\n", r, a, b, a < 5 ? "@low" : "high", 1000 * a,
+                         -b / 1000);
     }
     write("rows.csv", csv);
-    write("net.yaml", "{data: {ignore: [u, v]}, layers: [{type: rbm, size: 16}, {type: classifier}],"
-                      " pretrain: {epochs: 20}, finetune: {epochs: 300}}");
+    write("net.yaml",
+          "{data: {ignore: [u, v]}, layers: [{type: rbm, size: 16}, {type: classifier}],"
+          " pretrain: {epochs: 20}, finetune: {epochs: 300}}");
     run_ok(*this, "dbn train net.yaml rows.csv --target kind -o m.dbn");
   }
 
@@ -25,10 +27,12 @@ class Workspace : public Folder {
 
 TEST_CASE_FIXTURE(Workspace, "pretrain and then finetune give the file that train gives") {
   out("dbn pretrain net.yaml rows.csv --target kind -o two.dbn");
-  check_mentions(out("dbn evaluate two.dbn rows.csv --json"), {"\"reconstruction_error\"", "\"rows\":40"});
+  check_mentions(out("dbn evaluate two.dbn rows.csv --json"),
+                 {"\"reconstruction_error\"", "\"rows\":40"});
   out("dbn finetune two.dbn rows.csv -o two.dbn");
   CHECK(out("dbn predict two.dbn rows.csv --proba") == out("dbn predict m.dbn rows.csv --proba"));
-  check_mentions(out("dbn inspect two.dbn"), {"rbm1", "20 epochs", "300 epochs", "'@low'", "momentum"});
+  check_mentions(out("dbn inspect two.dbn"),
+                 {"rbm1", "20 epochs", "300 epochs", "'@low'", "momentum"});
 }
 
 TEST_CASE_FIXTURE(Workspace, "results are the same with the target true, shuffled or absent") {
@@ -48,7 +52,8 @@ TEST_CASE_FIXTURE(Workspace, "users' text stays text in a spreadsheet, and reads
 }
 
 TEST_CASE_FIXTURE(Workspace, "several targets are predicted, each in its own units") {
-  out("dbn train net.yaml rows.csv --target u,v --set layers.2.type=regressor --set data.ignore=kind -o r.dbn");
+  out("dbn train net.yaml rows.csv --target u,v --set layers.2.type=regressor --set "
+      "data.ignore=kind -o r.dbn");
   const auto lines = split(out("dbn predict r.dbn rows.csv"));
   CHECK(lines.at(0) == "prediction_u,prediction_v");
   const auto cells = split(lines.at(4), ',');
@@ -57,8 +62,11 @@ TEST_CASE_FIXTURE(Workspace, "several targets are predicted, each in its own uni
 }
 
 TEST_CASE_FIXTURE(Workspace, "init writes a description that trains, for each kind of target") {
-  out("dbn init rows.csv --target kind -o c.yaml\ndbn init rows.csv --target u -o r.yaml\ndbn init rows.csv -o n.yaml");
-  const char* const score = "dbn train {0}.yaml rows.csv -o {0}.dbn --set finetune.epochs=100\ndbn evaluate {0}.dbn rows.csv --json";
+  out("dbn init rows.csv --target kind -o c.yaml\ndbn init rows.csv --target u -o r.yaml\ndbn init "
+      "rows.csv -o n.yaml");
+  const char* const score =
+      "dbn train {0}.yaml rows.csv -o {0}.dbn --set finetune.epochs=100\ndbn evaluate {0}.dbn "
+      "rows.csv --json";
   CHECK(number_after(out(fmt::format(fmt::runtime(score), "c")), "accuracy") > 0.9);
   CHECK(number_after(out(fmt::format(fmt::runtime(score), "r")), "r2") > 0.9);
   check_mentions(out(fmt::format(fmt::runtime(score), "n")), {"reconstruction_error"});
@@ -116,8 +124,10 @@ TEST_CASE_FIXTURE(Workspace, "a wrong call gets status 2 and its cause, and over
 
 TEST_CASE("plugins lists and checks the units, and names a broken one") {
   const Folder folder;
-  check_mentions(run_ok(folder, "dbn plugins").out, {"bernoulli", "replicated-softmax", "min_variance"});
-  check_mentions(run_ok(folder, "dbn plugins --check gaussian relu").out, {"gaussian", "relu", "ok"});
+  check_mentions(run_ok(folder, "dbn plugins").out,
+                 {"bernoulli", "replicated-softmax", "min_variance"});
+  check_mentions(run_ok(folder, "dbn plugins --check gaussian relu").out,
+                 {"gaussian", "relu", "ok"});
   folder.write("broken.so", "no library");
   CHECK(run(folder, "dbn plugins").status == 0);
   const Outcome outcome = run(folder, "dbn plugins --plugin-path .");

@@ -34,7 +34,8 @@ Tensor naive_product(const Tensor& a, const Tensor& b, float scale = 1) {
   for (Index r = 0; r < a.rows; ++r) {
     for (Index c = 0; c < b.columns; ++c) {
       double sum = 0;
-      for (Index k = 0; k < a.columns; ++k) sum += left[r * a.columns + k] * right[k * b.columns + c];
+      for (Index k = 0; k < a.columns; ++k)
+        sum += left[r * a.columns + k] * right[k * b.columns + c];
       out[r * b.columns + c] = scale * sum;
     }
   }
@@ -45,7 +46,8 @@ Tensor naive_product(const Tensor& a, const Tensor& b, float scale = 1) {
 void visit_tiles(const Tensor& tensor, const Tiling& tiling, TileFunction take) {
   for_each_tile(tiling, 0, [&](const Tile& tile) {
     read_block(tensor, tile);
-    for (Index r = 0; r < tile.rows; ++r) std::fill(tile.row(r) + tile.columns, tile.row(r + 1), NAN);
+    for (Index r = 0; r < tile.rows; ++r)
+      std::fill(tile.row(r) + tile.columns, tile.row(r + 1), NAN);
     take(tile);
   });
 }
@@ -127,7 +129,8 @@ TEST_CASE("an update reaches the packed copies of both directions") {
       weights.save(saved, Saving::model);
       CHECK(saved == Tensors{{"w", expected}});
       const Tensor up = small_integers(dice, 5, inputs), down = small_integers(dice, 5, outputs);
-      CHECK(product_of({{left_of(up, precision), weights.forward()}}, 5) == naive_product(up, expected));
+      CHECK(product_of({{left_of(up, precision), weights.forward()}}, 5) ==
+            naive_product(up, expected));
       CHECK(product_of({{left_of(down, precision), weights.backward()}}, 5) ==
             naive_product(down, flipped(expected)));
     }

@@ -47,14 +47,16 @@ TEST_CASE("uniform numbers are independent across columns, rows, keys and seeds"
   const Tensor values = uniforms(key / 1);
   CHECK(std::ranges::min(values.values) > 0);
   CHECK(std::ranges::max(values.values) < 1);
-  for (const std::size_t lag : {1, 2, 16, 64, 500, 501}) CHECK(chi_square(values, values, lag) < 350);
+  for (const std::size_t lag : {1, 2, 16, 64, 500, 501})
+    CHECK(chi_square(values, values, lag) < 350);
   for (const RandomKey other : {key / 2, key / 1 / 0, key / "1", RandomKey(8) / 1}) {
     CHECK(chi_square(values, uniforms(other), 0) < 350);
   }
 }
 
 TEST_CASE("normal numbers follow the normal distribution") {
-  Tensor values = drawn(Tiling::batch(side, side), [](const Tile& tile) { RandomKey(2).normal(tile); });
+  Tensor values =
+      drawn(Tiling::batch(side, side), [](const Tile& tile) { RandomKey(2).normal(tile); });
   for (float& value : values.values) value = 0.4999999 * std::erfc(-value / M_SQRT2);
   CHECK(chi_square(values, values, 1) < 350);
 }
@@ -76,7 +78,8 @@ TEST_CASE("dropout drops its share and keeps the mean") {
     drop_out(tile, 0.2F, RandomKey(4));
   });
   CHECK(std::abs(std::ranges::count(values.values, 0.0F) / draws - 0.2) < 0.004);
-  CHECK(std::abs(std::accumulate(values.values.begin(), values.values.end(), 0.0) / draws - 1) < 0.005);
+  CHECK(std::abs(std::accumulate(values.values.begin(), values.values.end(), 0.0) / draws - 1) <
+        0.005);
 }
 
 }  // namespace dbn::test

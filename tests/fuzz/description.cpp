@@ -9,7 +9,8 @@ namespace {
 // What a model file would hold of an accepted description must be accepted too.
 void fit_and_store(const dbn::Description& description) {
   static const dbn::Data data(dbn::Table::from_cells(
-      {"a", "b", "c", "y"}, {{"1.5", "yes", "red", "0"}, {"2", "no", "tan", "1"}, {"7", "no", "ash", "1"}}));
+      {"a", "b", "c", "y"},
+      {{"1.5", "yes", "red", "0"}, {"2", "no", "tan", "1"}, {"7", "no", "ash", "1"}}));
   const dbn::UnitLibrary library;
   const dbn::Schema schema =
       dbn::Schema::fit({&data, 1}, description.settings().data,

@@ -8,7 +8,8 @@ namespace {
 constexpr std::size_t header_bytes = 24, checksum_bytes = 4;
 
 void open_and_use(std::string_view file) try {
-  static const dbn::Data data = dbn::Data::read(DBN_SOURCE_DIR "/tests/formats/rows.csv").select({0, 1, 2});
+  static const dbn::Data data =
+      dbn::Data::read(DBN_SOURCE_DIR "/tests/formats/rows.csv").select({0, 1, 2});
   const dbn::Model model = dbn::Model::from_bytes(file, {.threads = 1});
   dbn::summarise(model);
   dbn::summarise(dbn::evaluate(model, data));

@@ -48,7 +48,8 @@ TEST_CASE("layers get names and parents, and are ordered parents first") {
 TEST_CASE("a layer's pretrain keys replace the top level's, and overrides reach both") {
   const Description description = Description::parse(R"(
 layers: [{type: rbm}, {type: rbm, pretrain: {epochs: 5}}]
-pretrain: {epochs: 9, batch: 7})").with({"pretrain.batch=8", "layers.1.pretrain.steps=3"});
+pretrain: {epochs: 9, batch: 7})")
+                                      .with({"pretrain.batch=8", "layers.1.pretrain.steps=3"});
   const PretrainSettings& first = role<HiddenLayer>(*description.layers()[1])->pretraining;
   const PretrainSettings& second = role<HiddenLayer>(*description.layers()[2])->pretraining;
   CHECK(first.learning.epochs == 9);
@@ -70,7 +71,8 @@ TEST_CASE("a faulty description is refused with file, line and what was expected
       {"layers: [{type: rbm}]\nsize: 4", {"net.yaml:2", "'size'", "layers"}},
       {"layers:\n- type: rbm\n  units: bernouli", {"net.yaml:3", "did you mean 'bernoulli'"}},
       {"layers:\n- {type: rbm, units: replicated-softmax}", {"net.yaml:2", "inputs alone"}},
-      {"layers:\n- {type: rbm, size: 7, units: softmax, group_size: 2}", {"net.yaml:2", "multiple"}},
+      {"layers:\n- {type: rbm, size: 7, units: softmax, group_size: 2}",
+       {"net.yaml:2", "multiple"}},
       {"layers:\n- {type: rbm, name: a}\n- {type: rbm, name: a}", {"net.yaml:3", "two layers"}},
       {"layers:\n- {type: rbm, name: a/b}", {"net.yaml:2", "'a/b'"}},
       {"layers:\n- {type: rbm, from: inptu}", {"net.yaml:2", "did you mean 'input'"}},
@@ -83,7 +85,8 @@ TEST_CASE("a faulty description is refused with file, line and what was expected
       {"layers:\n- {type: input, shape: [3, 3]}\n- type: rbm", {"net.yaml:2", "9", "4 columns"}},
       {"layers: [{type: rbm}]\nfinetune:\n  freeze: rbm2", {"net.yaml:3", "did you mean 'rbm1'"}},
       {"layers: [{type: classifier}]\nfinetune:\n  class_weights: {7: 2}", {"net.yaml:3", "'7'"}},
-      {"layers:\n- {type: rbm, size: 1000000}\n- {type: rbm, size: 1000000}", {"net.yaml:3", "limit"}},
+      {"layers:\n- {type: rbm, size: 1000000}\n- {type: rbm, size: 1000000}",
+       {"net.yaml:3", "limit"}},
   };
   for (const auto& [yaml, parts] : cases) check_description_refused(yaml, parts);
 }

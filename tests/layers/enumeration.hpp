@@ -44,19 +44,23 @@ class Enumerated {
       append(visible_bias, parameters[top.name + "/visible/" + name + "/bias"]);
       std::vector<Vector> longer;
       for (const Vector& state : visible_states) {
-        for (const Vector& more : states_of(graph[parent].units)) append(longer.emplace_back(state), more);
+        for (const Vector& more : states_of(graph[parent].units))
+          append(longer.emplace_back(state), more);
       }
       visible_states = longer;
     }
   }
 
-  static void append(Vector& to, const Vector& more) { to.insert(to.end(), more.begin(), more.end()); }
+  static void append(Vector& to, const Vector& more) {
+    to.insert(to.end(), more.begin(), more.end());
+  }
 
   /// exp(-E(v, h))
   double weight(const Vector& v, const Vector& h) const {
     double sum = std::inner_product(v.begin(), v.end(), visible_bias.begin(), 0.0) +
                  std::inner_product(h.begin(), h.end(), hidden_bias.begin(), 0.0);
-    for (std::size_t i = 0; i < weights.size(); ++i) sum += v[i / h.size()] * weights[i] * h[i % h.size()];
+    for (std::size_t i = 0; i < weights.size(); ++i)
+      sum += v[i / h.size()] * weights[i] * h[i % h.size()];
     return std::exp(sum);
   }
   double weight(const Vector& v) const {
@@ -129,7 +133,8 @@ layers:
   - {{name: flags, type: input, units: bernoulli, columns: [x1, x2, x3]}}
   - {{name: level, type: input, units: softmax}}
   - {{name: h, type: rbm, from: [flags, level], {}}}
-pretrain: {{epochs: 0}})", hidden));
+pretrain: {{epochs: 0}})",
+                                        hidden));
 }
 
 }  // namespace dbn::test

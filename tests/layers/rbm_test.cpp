@@ -10,13 +10,15 @@ const std::vector<std::string> hidden_kinds{"size: 3, units: bernoulli", "size: 
                                             "size: 4, units: softmax, group_size: 2"};
 
 // The mean of the gradients that a learner follows while its tensors all but stand still.
-Model one_mean_step(const Model& model, const Data& data, PretrainSettings settings, Index updates) {
+Model one_mean_step(const Model& model, const Data& data, PretrainSettings settings,
+                    Index updates) {
   const Graph& graph = model.graph();
   const EncodedRows rows(graph.schema(), {&data, 1}, Observer::silent());
   const Tensors& start = model.tensors(Stage::pretrained);
   Checkpoint none;
   const Monitor monitor{Observer::silent(), none};
-  const Pretraining task{graph, graph.find("h"), start, rows, Precision::f32, RandomKey(1), monitor};
+  const Pretraining task{graph,          graph.find("h"), start,  rows,
+                         Precision::f32, RandomKey(1),    monitor};
   Feed feed(graph, task.vertex, start, rows, Precision::f32, 0);
   settings.learning.optimizer = Optimizer::sgd;
   Contrastive learner(task, settings, feed, start);
@@ -39,7 +41,8 @@ double distance_to_exact_gradient(const Model& model, const Data& data, const Mo
   const Enumerated found(estimate);
   std::vector<Vector> rows = visible_rows(model, data);
   double largest = 0;
-  for (const auto member : {&Enumerated::weights, &Enumerated::visible_bias, &Enumerated::hidden_bias}) {
+  for (const auto member :
+       {&Enumerated::weights, &Enumerated::visible_bias, &Enumerated::hidden_bias}) {
     for (std::size_t i = 0; i < (exact.*member).size(); ++i) {
       const double before = exact.log_likelihood(rows);
       (exact.*member)[i] += 1e-6;
@@ -85,14 +88,16 @@ TEST_CASE("a Gaussian RBM's free energy equals the sum over its hidden states") 
   const Data data = data_of(Dice(2).normals(10, 2));
   const Model model = scrambled(trained("layers: [{type: input, units: gaussian, scale: none}, "
                                         "{type: rbm, name: h, size: 1, units: bernoulli}]",
-                                        data, {"pretrain.epochs=0"}), 1, 2);
+                                        data, {"pretrain.epochs=0"}),
+                                1, 2);
   Parameters p = widened(model.tensors(Stage::pretrained));
   const std::vector<double> energies = free_energy(model, data);
   for (Index r = 0; r < data.rows(); ++r) {
     double own = 0, field = p["h/bias"][0];
     for (Index c = 0; c < 2; ++c) {
       const double v = data.table.number(r, c);
-      own += v * v / 2 / std::exp(p["h/visible/input/log_variance"][c]) - p["h/visible/input/bias"][c] * v;
+      own += v * v / 2 / std::exp(p["h/visible/input/log_variance"][c]) -
+             p["h/visible/input/bias"][c] * v;
       field += v * p["h/weights/input"][c];
     }
     CHECK(std::abs(energies[r] + std::log(std::exp(-own) + std::exp(field - own))) < 1e-5);
@@ -118,11 +123,14 @@ TEST_CASE("the gradient of long or persistent chains approaches the exact one") 
 TEST_CASE("training comes close to the best likelihood that any model can have") {
   const Data data = tiny_table(200);
   for (const char* algorithm : {"cd", "pcd"}) {
-    const Model model = train(tiny_rbm("size: 6").with({"pretrain.epochs=600", "pretrain.steps=3",
-                                                        fmt::format("pretrain.algorithm={}", algorithm)}), data);
+    const Model model =
+        train(tiny_rbm("size: 6").with({"pretrain.epochs=600", "pretrain.steps=3",
+                                        fmt::format("pretrain.algorithm={}", algorithm)}),
+              data);
     const std::vector<Vector> rows = visible_rows(model, data);
     double best = 0;
-    for (const Vector& row : rows) best += std::log(1.0 * std::ranges::count(rows, row) / rows.size());
+    for (const Vector& row : rows)
+      best += std::log(1.0 * std::ranges::count(rows, row) / rows.size());
     CHECK(Enumerated(model).log_likelihood(rows) > best / rows.size() - 0.08);
   }
 }
@@ -131,10 +139,12 @@ TEST_CASE("Gaussian units learn the variance within clusters") {
   Dice dice(4);
   Tensor values = dice.normals(400, 6, 0.5);
   for (Index i = 0; i < std::ssize(values.values); ++i) values.values[i] += i / 6 % 2 == 0 ? 1 : -1;
-  const Model model = trained("layers: [{type: input, units: gaussian, scale: none}, "
-                              "{type: rbm, name: h, size: 1, units: bernoulli}]",
-                              data_of(values), {"pretrain.epochs=500"});
-  for (const float log_variance : model.tensors(Stage::pretrained).at("h/visible/input/log_variance").values) {
+  const Model model = trained(
+      "layers: [{type: input, units: gaussian, scale: none}, "
+      "{type: rbm, name: h, size: 1, units: bernoulli}]",
+      data_of(values), {"pretrain.epochs=500"});
+  for (const float log_variance :
+       model.tensors(Stage::pretrained).at("h/visible/input/log_variance").values) {
     CHECK(std::abs(std::exp(log_variance / 2) - 0.5) < 0.07);
   }
 }
@@ -142,11 +152,13 @@ TEST_CASE("Gaussian units learn the variance within clusters") {
 TEST_CASE("a sparsity target sets the mean activity") {
   const Data data = data_of(Dice(6).bits(300, 30));
   for (const double target : {0.05, 0.3}) {
-    const Model model = trained("{layers: [{type: rbm, size: 20}], pretrain: {epochs: 150, "
-                                "hidden_bias: 0, sparsity_cost: 1}}",
-                                data, {fmt::format("pretrain.sparsity_target={}", target)});
+    const Model model = trained(
+        "{layers: [{type: rbm, size: 20}], pretrain: {epochs: 150, "
+        "hidden_bias: 0, sparsity_cost: 1}}",
+        data, {fmt::format("pretrain.sparsity_target={}", target)});
     const std::vector<float> means = model.transform(data).values;
-    CHECK(std::abs(std::accumulate(means.begin(), means.end(), 0.0) / means.size() - target) < 0.02);
+    CHECK(std::abs(std::accumulate(means.begin(), means.end(), 0.0) / means.size() - target) <
+          0.02);
   }
 }
 
@@ -166,7 +178,8 @@ precision: f32
 layers: [{{type: input, units: {}, scale: none}}, {{type: rbm, size: 70}}, {{type: rbm, size: 9}},
          {{type: classifier}}]
 pretrain: {{epochs: 1, batch: 17, optimizer: sgd}}
-finetune: {{epochs: 2, batch: 17, optimizer: sgd, input_dropout: 0}})", units);
+finetune: {{epochs: 2, batch: 17, optimizer: sgd, input_dropout: 0}})",
+                                         units);
     const Model dense = trained(yaml, data_of(values, labels));
     const Model sparse = trained(yaml, {Table(sparse_of(values)), Table(labels)}, {"cache_mb=0"});
     REQUIRE(sparse.graph().sparse(0));

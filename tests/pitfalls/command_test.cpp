@@ -15,7 +15,8 @@ const char* const small_classifier = "layers: [{type: rbm, size: 16}, {type: cla
 
 std::string three_groups(const std::array<std::string, 3>& labels) {
   std::string csv = "x,y\n";
-  for (int r = 0; r < 18; ++r) csv += fmt::format("{},{}\n", r % 3 * 10 + r / 10.0, labels.at(r % 3));
+  for (int r = 0; r < 18; ++r)
+    csv += fmt::format("{},{}\n", r % 3 * 10 + r / 10.0, labels.at(r % 3));
   return csv;
 }
 
@@ -32,7 +33,8 @@ void check_page(const std::string& page) {
     if (!checked || line.starts_with("<!--") || line.starts_with("```")) continue;
     if (line.starts_with("# prints: ")) {
       const std::string name = split(line, ' ').at(2);
-      CHECK_MESSAGE(std::abs(number_after(printed, name) - number_after(line, name)) < 0.015, printed);
+      CHECK_MESSAGE(std::abs(number_after(printed, name) - number_after(line, name)) < 0.015,
+                    printed);
       ++figures;
       continue;
     }
@@ -51,8 +53,10 @@ TEST_CASE("labels come back as they were typed, and name the probability columns
        {std::pair(std::array<std::string, 3>{"pear", "apple", "fig"}, "prediction,apple,fig,pear"),
         std::pair(std::array<std::string, 3>{"-1", "7", "100"}, R"(prediction,"-1","7","100")")}) {
     folder.write("rows.csv", three_groups(labels));
-    const auto lines = split(run_ok(folder, "dbn train net.yaml rows.csv --target y -o m.dbn\n"
-                                            "dbn predict m.dbn rows.csv --proba").out);
+    const auto lines = split(run_ok(folder,
+                                    "dbn train net.yaml rows.csv --target y -o m.dbn\n"
+                                    "dbn predict m.dbn rows.csv --proba")
+                                 .out);
     REQUIRE(lines.size() == 19);
     CHECK(lines[0] == header);
     for (int r = 0; r < 18; ++r) CHECK(split(lines[r + 1], ',')[0] == labels.at(r % 3));
@@ -73,7 +77,9 @@ TEST_CASE("a mixed table is encoded aloud, its ID is not learned, and a new leve
   check_mentions(run_ok(folder, "dbn train net.yaml rows.csv --target y -o m.dbn").err,
                  {"'id'", "'member'", "'colour'", "'height'", "gaussian", "bernoulli", "softmax"});
 
-  folder.write("new.csv", "weight,height,colour,member,id\n70,1.5,mauve,no,A\n70,1.5,,no,B\n70,1.5,red,no,C\n");
+  folder.write(
+      "new.csv",
+      "weight,height,colour,member,id\n70,1.5,mauve,no,A\n70,1.5,,no,B\n70,1.5,red,no,C\n");
   const Outcome outcome = run_ok(folder, "dbn predict m.dbn new.csv --proba --keep id");
   check_mentions(outcome.err, {"warning", "'mauve'", "'colour'"});
   const auto lines = split(outcome.out);
@@ -102,7 +108,8 @@ TEST_CASE("the accuracy equals a recount of the predictions") {
   run_ok(folder, "dbn train net.yaml rows.csv --target y -o m.dbn");
   CHECK(number_after(run_ok(folder, "dbn evaluate m.dbn rows.csv --json").out, "accuracy") == 0.6);
   CHECK(std::ranges::count(split(run_ok(folder, "dbn predict m.dbn rows.csv").out), "A") == 10);
-  check_mentions(run_ok(folder, "dbn evaluate m.dbn rows.csv").out, {"baseline", "precision", "recall"});
+  check_mentions(run_ok(folder, "dbn evaluate m.dbn rows.csv").out,
+                 {"baseline", "precision", "recall"});
 }
 
 TEST_CASE("sparse input is not made dense" * doctest::skip(!memory_is_measurable)) {
@@ -111,22 +118,31 @@ TEST_CASE("sparse input is not made dense" * doctest::skip(!memory_is_measurable
   std::string lines;
   for (int r = 0; r < 20'000; ++r) {
     lines += std::to_string(r % 2);
-    for (Index k = 0; k < 5; ++k) lines += fmt::format(" {}:1", dice.between(4000 * k + 1, 4000 * k + 4000));
+    for (Index k = 0; k < 5; ++k)
+      lines += fmt::format(" {}:1", dice.between(4000 * k + 1, 4000 * k + 4000));
     lines += '\n';
   }
   folder.write("rows.svm", lines);
-  folder.write("net.yaml", "{layers: [{type: rbm, size: 8}, {type: classifier}], pretrain: {epochs: 1}, finetune: {epochs: 1}}");
-  CHECK(run_ok(folder, "dbn train net.yaml rows.svm -o m.dbn\ndbn transform m.dbn rows.svm -o f.npy").peak_mb < 200);
+  folder.write("net.yaml",
+               "{layers: [{type: rbm, size: 8}, {type: classifier}], pretrain: {epochs: 1}, "
+               "finetune: {epochs: 1}}");
+  CHECK(
+      run_ok(folder, "dbn train net.yaml rows.svm -o m.dbn\ndbn transform m.dbn rows.svm -o f.npy")
+          .peak_mb < 200);
 }
 
 TEST_CASE("no layer's activations need fit in memory" * doctest::skip(!memory_is_measurable)) {
   const Folder folder;
   Dice dice(1);
   std::string csv;
-  for (int i = 0; i < 200'000 * 8; ++i) csv.append(dice.uniform() < 0.5 ? "0" : "1").push_back(i % 8 == 7 ? '\n' : ',');
+  for (int i = 0; i < 200'000 * 8; ++i)
+    csv.append(dice.uniform() < 0.5 ? "0" : "1").push_back(i % 8 == 7 ? '\n' : ',');
   folder.write("rows.csv", csv);
-  folder.write("net.yaml", "{layers: [{type: rbm, size: 2048}, {type: rbm, size: 8}], pretrain: {epochs: 2}}");
-  CHECK(run_ok(folder, "dbn train net.yaml rows.csv -o m.dbn\ndbn transform m.dbn rows.csv -o f.npy").peak_mb < 500);
+  folder.write("net.yaml",
+               "{layers: [{type: rbm, size: 2048}, {type: rbm, size: 8}], pretrain: {epochs: 2}}");
+  CHECK(
+      run_ok(folder, "dbn train net.yaml rows.csv -o m.dbn\ndbn transform m.dbn rows.csv -o f.npy")
+          .peak_mb < 500);
 }
 
 TEST_CASE("no setting is silently ignored") {

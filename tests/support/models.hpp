@@ -39,7 +39,8 @@ inline Data clusters(Index rows, Index columns, Index classes, double spread, un
 inline Model trained(std::string_view yaml, const Data& data,
                      const std::vector<std::string>& assignments = {},
                      Observer& observer = Observer::silent()) {
-  return train(Description::parse(yaml).with(assignments), data, {.runtime = {.observer = &observer}});
+  return train(Description::parse(yaml).with(assignments), data,
+               {.runtime = {.observer = &observer}});
 }
 
 /// The same graph with other pretrained tensors.

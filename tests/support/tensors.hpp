@@ -15,8 +15,12 @@ class Dice {
  public:
   explicit Dice(unsigned seed) : engine_(seed) {}
 
-  double uniform(double low = 0, double high = 1) { return low + (high - low) * (engine_() + 0.5) / 0x1p32; }
-  Index between(Index low, Index high) { return low + static_cast<Index>(engine_() % (high - low + 1)); }
+  double uniform(double low = 0, double high = 1) {
+    return low + (high - low) * (engine_() + 0.5) / 0x1p32;
+  }
+  Index between(Index low, Index high) {
+    return low + static_cast<Index>(engine_() % (high - low + 1));
+  }
   double normal() { return std::sqrt(-2 * std::log(uniform())) * std::cos(2 * M_PI * uniform()); }
 
   Tensor normals(Index rows, Index columns, double spread = 1) {
