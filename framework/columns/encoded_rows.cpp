@@ -1,5 +1,7 @@
 #include <dbn/columns/encoded_rows.hpp>
 
+#include <cmath>
+
 #include <dbn/columns/block_reader.hpp>
 #include <dbn/columns/column_match.hpp>
 
@@ -10,6 +12,7 @@ struct EncodedRows::State {
     Index first_row;
     Index end_row;
     std::vector<std::unique_ptr<const columns::BlockReader>> readers;  ///< one for each block
+    std::vector<columns::ColumnView> views;
   };
 
   Schema schema;
@@ -26,8 +29,9 @@ EncodedRows::EncodedRows(const Schema& schema, std::span<const Data> parts, Obse
     State::Part part{rows, rows + data.rows()};
     for (std::size_t b = 0; b < inputs.blocks.size(); ++b) {
       const columns::BlockCoding& coding = inputs.codings[b];
-      part.readers.push_back(columns::BlockReader::open(
-          inputs.blocks[b], coding, match.complete_view(coding.sources), findings));
+      part.views.push_back(match.complete_view(coding.sources));
+      part.readers.push_back(
+          columns::BlockReader::open(inputs.blocks[b], coding, part.views.back(), findings));
     }
     findings.report(observer);
     match.warn_of_extras(observer);
@@ -42,6 +46,13 @@ Index EncodedRows::rows() const {
 }
 
 void EncodedRows::read(Index block, std::span<const Index> rows, const Tile& tile) const {
+  if (block == target_block) {
+    for (Index r = 0; r < tile.rows; ++r) {
+      std::fill(std::ranges::copy(state_->schema.target().class_shares, tile.row(r)).out,
+                tile.row(r + 1), 0.0F);
+    }
+    return;
+  }
   std::array<columns::RowRequest, columns::most_requests> requests;
   for (Index begin = 0; begin < tile.rows; begin += columns::most_requests) {
     const Index end = std::min(begin + columns::most_requests, tile.rows);
@@ -57,6 +68,38 @@ void EncodedRows::read(Index block, std::span<const Index> rows, const Tile& til
   }
   for (Index r = 0; r < tile.rows && tile.columns < tile.stride; ++r) {
     std::fill(tile.row(r) + tile.columns, tile.row(r) + tile.stride, 0.0F);
+  }
+}
+
+void EncodedRows::read_known(Index block, std::span<const Index> rows, const Tile& tile) const {
+  std::fill_n(tile.data, tile.floats(), block == target_block ? 0.0F : 1.0F);
+  if (block == target_block) return;
+  const columns::BlockCoding& coding = state_->schema.input_coding().codings[block];
+  const bool sparse = state_->schema.blocks()[block].sparse;
+  const auto start_of = [&](Index slot) { return sparse ? slot : coding.starts[slot]; };
+  const auto slot_of = [&](Index input) -> Index {
+    return sparse ? input
+                  : std::ranges::upper_bound(coding.starts, input) - coding.starts.begin() - 1;
+  };
+  const Index end = tile.first_column + tile.columns;
+  const Index first_slot = slot_of(tile.first_column), slots = slot_of(end - 1) + 1 - first_slot;
+  for (Index r = 0; r < tile.rows; ++r) {
+    const Index row = rows[tile.first_row + r];
+    const auto part = std::ranges::upper_bound(state_->parts, row, {}, &State::Part::end_row);
+    const auto mark = [&](Index slot, const columns::Cell& cell) {
+      const columns::CategoryCoding* category =
+          sparse ? nullptr : coding.columns[slot].category.get();
+      const bool empty = std::isnan(cell.value) && !cell.is_text();
+      if (category != nullptr ? !empty && category->find(cell) != columns::Levels::none
+                              : std::isfinite(cell.value)) {
+        return;
+      }
+      for (Index c = std::max(start_of(slot), tile.first_column);
+           c < std::min(start_of(slot + 1), end); ++c) {
+        tile.row(r)[c - tile.first_column] = 0;
+      }
+    };
+    part->views[block].for_each_cell(row - part->first_row, first_slot, slots, mark);
   }
 }
 

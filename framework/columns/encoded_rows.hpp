@@ -11,6 +11,10 @@
 
 namespace dbn {
 
+/// Stands for the target where a block is asked for. It reads as unknown, that is as the class
+/// shares, whatever the data holds.
+inline constexpr Index target_block = -1;
+
 /// Data seen through a schema. Rows of the parts are numbered on from one to the next.
 /// Reading is const, safe across threads, and cannot fail: the constructor checks every cell.
 /// It keeps the schema and the tables alive, and is cheap to copy.
@@ -26,6 +30,8 @@ class EncodedRows {
   /// Fills `tile` with its columns of a block: tile row r comes from rows[tile.first_row + r].
   /// A missing cell gives its column's training mean.
   void read(Index block, std::span<const Index> rows, const Tile& tile) const;
+  /// Fills `tile` in the same way with 0 where read() gave a training mean, and 1 elsewhere.
+  void read_known(Index block, std::span<const Index> rows, const Tile& tile) const;
   /// Replaces `out` with these rows of a block.
   void read_sparse(Index block, std::span<const Index> rows, SparseMatrix& out) const;
 

@@ -66,8 +66,10 @@ class Claims {
         owners_[*column] = number;
         exact_[*column] = true;
       } else if (owner == target && claimant.is_input) {
-        claimant.where.fail(fmt::format("{} names the target {}, which cannot be an input",
-                                        claimant.label, quote(entry)));
+        claimant.where.fail(
+            fmt::format("{} names the target {}, which cannot be an input; an rbm can read it "
+                        "through a layer of type 'target'",
+                        claimant.label, quote(entry)));
       } else if (owner != target && owner != number && !claimant.gives_way) {
         claimant.where.fail(fmt::format("{} and {} both name the column {}",
                                         claimants_[owner].label, claimant.label, quote(entry)));

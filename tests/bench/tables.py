@@ -11,7 +11,6 @@ import tempfile
 import warnings
 from pathlib import Path
 
-
 import pandas as pd
 from sklearn import datasets, ensemble, linear_model, neural_network
 from sklearn.base import BaseEstimator
