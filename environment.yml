@@ -14,6 +14,7 @@ dependencies:
   - libboost-devel=1.91
   - libhwy=1.4
   - libiconv=1.18
+  - libpng=1.6
   - nlohmann_json=3.12
   - onednn=3.13=omp*
   - tbb-devel=2023.1

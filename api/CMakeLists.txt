@@ -1,4 +1,4 @@
-dbn_module(api . AS dbn USES finetune layers)
+dbn_module(api . AS dbn USES finetune layers LIBRARIES PNG::PNG)
 
 # The one library that programs link. It takes every object, since layer kinds register themselves.
 get_property(modules GLOBAL PROPERTY DBN_MODULES)

@@ -9,8 +9,14 @@
 
 #include <dbn/base/error.hpp>
 #include <dbn/evaluation.hpp>
+#include <dbn/exchange.hpp>
+#include <dbn/generation.hpp>
+#include <dbn/likelihood.hpp>
 #include <dbn/model.hpp>
+#include <dbn/recommender.hpp>
 #include <dbn/reconstruction.hpp>
+#include <dbn/sheet.hpp>
 #include <dbn/starter.hpp>
 #include <dbn/summary.hpp>
+#include <dbn/top_columns.hpp>
 #include <dbn/training.hpp>

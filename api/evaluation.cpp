@@ -8,6 +8,7 @@
 
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
+#include <dbn/detail/value_scores.hpp>
 #include <dbn/reconstruction.hpp>
 
 namespace dbn {
@@ -50,17 +51,6 @@ void score_classes(const Tensor& probabilities, const Target& target, const Enco
   result.accuracy = {right / result.rows, 1.0 * result.classes[commonest].rows / result.rows};
 }
 
-// In units of the target's scale, where the training mean is 0.
-struct Squares {
-  double cells = 0, sum = 0, of_truth = 0, of_errors = 0;
-
-  double r2(double errors) const {
-    const double variance = of_truth - sum * sum / cells;
-    if (variance > 1e-12 * of_truth) return 1 - errors / variance;
-    return errors == 0 ? 1 : 0;  // a constant target, by scikit-learn's convention
-  }
-};
-
 void score_values(const Predictions& predictions, const Model& model, const EncodedTargets& truth,
                   Evaluation& result) {
   const Target& target = model.graph().schema().target();
@@ -69,22 +59,13 @@ void score_values(const Predictions& predictions, const Model& model, const Enco
   double cells = 0;
   for (Index t = 0; t < truth.values.columns; ++t) {
     const double scale = target.scales[t];
-    Squares sums;
+    detail::ValueScores sums;
     for (const Index row : truth.labelled) {
-      const double wanted = truth.values(row, t);
-      if (std::isnan(wanted)) continue;
-      ++sums.cells;
-      sums.sum += wanted;
-      sums.of_truth += wanted * wanted;
-      sums.of_errors +=
-          std::pow((predictions.values[t][row] - target.means[t]) / scale - wanted, 2);
+      sums.add((predictions.values[t][row] - target.means[t]) / scale, truth.values(row, t));
     }
     if (sums.cells == 0) continue;
     const TargetScore& score =
-        result.targets.emplace_back(TargetScore{names[t],
-                                                {scale * std::sqrt(sums.of_errors / sums.cells),
-                                                 scale * std::sqrt(sums.of_truth / sums.cells)},
-                                                {sums.r2(sums.of_errors), sums.r2(sums.of_truth)}});
+        result.targets.emplace_back(TargetScore{names[t], sums.rmse(scale), sums.r2()});
     squares.value += scale * scale * sums.of_errors;
     squares.baseline += scale * scale * sums.of_truth;
     r2.value += score.r2.value;
@@ -109,7 +90,7 @@ std::vector<std::pair<std::string, Score>> Evaluation::scores() const {
 
 Evaluation evaluate(const Model& model, const Data& data) {
   if (data.rows() == 0) throw InputError(data.table.source() + " has no rows");
-  if (!model.has(Stage::finetuned)) {
+  if (!model.can_predict()) {
     const ReconstructionErrors errors = reconstruction_errors(model, data);
     const double mean = std::accumulate(errors.rows.begin(), errors.rows.end(), 0.0) / data.rows();
     return {.rows = data.rows(), .reconstruction_error = Score{mean, errors.baseline}};

@@ -8,21 +8,25 @@
 
 #include <dbn/base/error.hpp>
 #include <dbn/compute/threads.hpp>
+#include <dbn/detail/stacked_data.hpp>
 #include <dbn/graph/net.hpp>
+#include <dbn/recommender.hpp>
 #include <dbn/spec/yaml.hpp>
 #include <dbn/store/archive.hpp>
 
 namespace dbn {
 namespace {
 
-Model model_of(Archive archive, const std::string& source, Runtime runtime) {
+Graph graph_of(Archive& archive, const std::string& source, const Runtime& runtime) {
+  if (Recommender::is_in(archive)) {
+    throw InputError(source + " is a recommender, which can predict, evaluate and recommend");
+  }
   if (!archive.texts.contains("description") || !archive.texts.contains("schema")) {
     throw InputError(source + " is a checkpoint, not a model; train with --resume to finish");
   }
   // Plugins come from the caller's folders alone, whatever the file says.
-  Graph graph(Description::parse(archive.texts["description"], source),
-              Schema::from_json(archive.texts["schema"]), UnitLibrary(runtime.plugin_path));
-  return {std::move(graph), std::move(archive.tensors), std::move(runtime)};
+  return {Description::parse(archive.texts["description"], source),
+          Schema::from_json(archive.texts["schema"]), UnitLibrary(runtime.plugin_path)};
 }
 
 Archive archive_of(const Model& model) {
@@ -58,13 +62,18 @@ Model::Model(Graph graph, Tensors tensors, Runtime runtime)
     : contents_(std::make_shared<Contents>(std::move(graph), std::move(tensors))),
       runtime_(std::move(runtime)) {}
 
+Model Model::from_archive(Archive archive, const std::string& source, Runtime runtime) {
+  Graph graph = graph_of(archive, source, runtime);
+  return {std::move(graph), std::move(archive.tensors), std::move(runtime)};
+}
+
 Model Model::load(const std::filesystem::path& path, Runtime runtime) {
-  return model_of(load_archive(path), path.string(), std::move(runtime));
+  return from_archive(load_archive(path), path.string(), std::move(runtime));
 }
 
 Model Model::from_bytes(std::string_view bytes, Runtime runtime) {
   const std::string source = "the model";
-  return model_of(archive_from_bytes(bytes, source), source, std::move(runtime));
+  return from_archive(archive_from_bytes(bytes, source), source, std::move(runtime));
 }
 
 void Model::save(const std::filesystem::path& path) const { save_archive(archive_of(*this), path); }
@@ -95,18 +104,21 @@ std::vector<std::string> Model::target_names() const {
   return names;
 }
 
+std::string Model::label_column() const { return detail::label_column(graph().schema().target()); }
+
+bool Model::can_predict() const {
+  return has(Stage::finetuned) ? graph().head().has_value() : graph().target_reader().has_value();
+}
+
 Predictions Model::predict(const Data& data) const {
-  if (!has(Stage::finetuned) || !graph().head()) {
+  if (!can_predict())
     throw InputError("the model is not fine-tuned, so it cannot predict; it can transform");
-  }
-  Tensor output = transform(data, {.layer = graph()[*graph().head()].name});
+  Tensor output = has(Stage::finetuned) ? transform(data, {.layer = graph()[*graph().head()].name})
+                                        : detail::label_probabilities(*this, data);
   const Target& target = graph().schema().target();
   Predictions predictions;
   if (graph().schema().task() == Task::classification) {
-    for (Index r = 0; r < output.rows; ++r) {
-      const std::span<float> row = output.row(r);
-      predictions.labels.push_back(target.classes[std::ranges::max_element(row) - row.begin()]);
-    }
+    predictions.labels = detail::likeliest_classes(target, output);
     predictions.probabilities = std::move(output);
     return predictions;
   }

@@ -11,6 +11,7 @@
 namespace dbn {
 
 class Net;
+struct Archive;
 
 /// Where work runs and whom it tells. None of it is stored in a model.
 struct Runtime {
@@ -46,6 +47,9 @@ class Model {
  public:
   /// `tensors` are named STAGE/LAYER/..., as in a model file.
   Model(Graph graph, Tensors tensors, Runtime runtime = {});
+  /// The same model, to run elsewhere.
+  Model(const Model& other, Runtime runtime)
+      : contents_(other.contents_), runtime_(std::move(runtime)) {}
 
   static Model load(const std::filesystem::path& path, Runtime runtime = {});
   /// Writes the whole file or nothing.
@@ -53,9 +57,14 @@ class Model {
   /// The same file in memory.
   static Model from_bytes(std::string_view bytes, Runtime runtime = {});
   std::string to_bytes() const;
+  static Model from_archive(Archive archive, const std::string& source, Runtime runtime = {});
 
+  /// By the fine-tuned head, or else exactly by an RBM that has the target as a parent.
+  bool can_predict() const;
   Predictions predict(const Data& data) const;
   const std::vector<std::string>& classes() const { return graph().schema().target().classes; }
+  /// What the class is called among a sample's columns.
+  std::string label_column() const;
   /// A regressor's targets: their columns' names, or else their numbers.
   std::vector<std::string> target_names() const;
 

@@ -4,7 +4,7 @@
 
 #include <dbn/model.hpp>
 
-// The pretrained RBMs as a model of the data.
+// How well the pretrained RBMs explain each row.
 namespace dbn {
 
 /// Each row after a pass of means up to the top layer and back down.
@@ -20,5 +20,9 @@ ReconstructionErrors reconstruction_errors(const Model& model, const Data& data)
 /// Each row's free energy under one RBM, by default the first. Unusual rows get high values.
 std::vector<double> free_energy(const Model& model, const Data& data,
                                 const std::string& layer = {});
+
+/// Both, as the columns `free_energy` and `reconstruction_error`. The first is left out, with a
+/// note, for units without an energy.
+Columns score(const Model& model, const Data& data, const std::string& layer = {});
 
 }  // namespace dbn

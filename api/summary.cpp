@@ -40,8 +40,8 @@ std::string align(const std::vector<Row>& rows, std::size_t first_right) {
 
 std::string figure(std::optional<double> value) {
   if (!value) return "-";
-  const bool plain = *value == 0 || (std::abs(*value) >= 0.01 && std::abs(*value) < 1e9);
-  return plain ? fmt::format("{:.4f}", *value) : fmt::format("{:.4g}", *value);
+  const bool plain = *value == 0 || (std::abs(*value) >= 0.001 && std::abs(*value) < 1e9);
+  return plain ? fmt::format("{:.4f}", *value) : fmt::format("{:.3e}", *value);
 }
 
 std::string history(const Tensors& stage, const Vertex& vertex) {
@@ -130,6 +130,21 @@ std::string summarise(const Evaluation& evaluation) {
     add("r2 of " + quote(target.name), target.r2);
   }
   return align(rows, 1) + (evaluation.classes.empty() ? "" : class_tables(evaluation));
+}
+
+std::string summarise(const Likelihood& likelihood) {
+  std::vector<Row> rows{
+      {count_of(likelihood.rows, "row") + ", " + likelihood.method, "model", "baseline"},
+      {"log_likelihood", figure(likelihood.log_likelihood), figure(likelihood.baseline)}};
+  if (likelihood.perplexity)
+    rows.push_back(
+        {"perplexity", figure(likelihood.perplexity), figure(likelihood.baseline_perplexity)});
+  if (likelihood.reverse) rows.push_back({"reverse AIS", figure(likelihood.reverse), ""});
+  if (likelihood.log_z) rows.push_back({"log_z", figure(likelihood.log_z), ""});
+  if (likelihood.error) rows.push_back({"standard error", figure(likelihood.error), ""});
+  std::string text = align(rows, 1);
+  for (const std::string& caveat : likelihood.caveats) text += "note: " + caveat + "\n";
+  return text;
 }
 
 std::string summarise(const CrossValidation& scores) {

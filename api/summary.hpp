@@ -3,6 +3,7 @@
 #include <string>
 
 #include <dbn/evaluation.hpp>
+#include <dbn/likelihood.hpp>
 #include <dbn/training.hpp>
 
 // Results in words, for people to read.
@@ -11,6 +12,7 @@ namespace dbn {
 /// Layers, columns, target, how training went, and the settings.
 std::string summarise(const Model& model);
 std::string summarise(const Evaluation& evaluation);
+std::string summarise(const Likelihood& likelihood);
 std::string summarise(const CrossValidation& scores);
 
 }  // namespace dbn

@@ -1,16 +1,18 @@
 #include <dbn/training.hpp>
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <numeric>
 
-#include <dbn/base/atomic_file.hpp>
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
 #include <dbn/compute/threads.hpp>
 #include <dbn/detail/fingerprint.hpp>
 #include <dbn/detail/folds.hpp>
 #include <dbn/detail/trainer.hpp>
+#include <dbn/evaluation.hpp>
 #include <dbn/finetune/examples.hpp>
 
 namespace dbn {
@@ -18,33 +20,61 @@ namespace {
 
 const std::string folds_record = "cross_validation";
 
-Checkpoint open_checkpoint(const Graph& graph, const Tensors& start, const Data& data,
-                           const TrainOptions& options) {
-  if (options.checkpoint.empty()) return {};
-  check_writable(options.checkpoint);
-  Checkpoint checkpoint(options.checkpoint,
-                        [&] { return detail::fingerprint(graph, start, data, options); });
-  Observer& observer = *options.runtime.observer;
-  const std::string path = options.checkpoint.string();
-  if (!std::filesystem::exists(options.checkpoint)) {
-    if (options.resume) observer.note("there is no " + path + ", so training starts afresh");
-  } else if (options.resume) {
-    checkpoint.resume();
-    observer.note("resuming from " + path);
-  } else {
-    observer.warn(path +
-                  " holds an unfinished run, which this one replaces; --resume continues it");
+void check_memory(const Graph& graph) {
+  constexpr double bytes_a_weight = 28;  // its start, master, moments, packed copies and result
+  const double memory = 1.0 * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  double needed = 0;
+  for (const Vertex& vertex : graph.vertices()) {
+    for (const Index parent : vertex.parents)
+      needed += bytes_a_weight * graph[parent].units.width * vertex.units.width;
+    if (needed <= memory) continue;
+    vertex.layer->where.fail(
+        fmt::format("with {}, training needs about {:.0f} GB, but this machine has {:.0f} GB",
+                    quote(vertex.name), needed / 1e9, memory / 1e9));
   }
-  return checkpoint;
+}
+
+// Fine-tuning has its own comparison with a baseline.
+void check_reconstruction(const Model& model, const Data& data) {
+  const auto is_rbm = [&](Index vertex) {
+    const Vertex& layer = model.graph()[vertex];
+    return layer.layer->task() == Task::none &&
+           model.tensors(Stage::pretrained).contains(layer.prefix() + "curve/loss");
+  };
+  const std::vector<Index> hidden = model.graph().hidden();
+  if (model.can_predict() || model.graph().description().head() != nullptr ||
+      !std::ranges::all_of(hidden, is_rbm))
+    return;
+  const Model quiet(model, {model.runtime().threads});
+  const Score error =
+      *evaluate(quiet, data.select(spread_rows(data.rows(), 200))).reconstruction_error;
+  if (error.value <= 0.98 * error.baseline) return;
+  model.runtime().observer->warn(
+      fmt::format("the model reconstructs its training rows hardly better, or no better, than the "
+                  "baseline of their mean "
+                  "(squared error {:.3g} against {:.3g}); the columns may be independent, or other "
+                  "units may suit them",
+                  error.value, error.baseline));
+}
+
+void check_folds(const Model& model) {
+  const std::optional<CrossValidation> folds = cross_validation(model);
+  if (!folds) return;
+  const double gain = std::reduce(folds->scores.begin(), folds->scores.end()) -
+                      std::reduce(folds->baselines.begin(), folds->baselines.end());
+  if ((model.classes().empty() ? -gain : gain) > 0) return;
+  model.runtime().observer->warn(
+      "over the folds, the model is no better than the baseline that ignores the inputs");
 }
 
 // What would otherwise fail only after hours of pretraining.
-void check_before_training(const Graph& graph, const TrainOptions& options) {
+void check_before_training(const Graph& graph, bool with_head, const TrainOptions& options) {
   const Settings& settings = graph.description().settings();
   if (settings.precision == Settings::Arithmetic::bf16 && !is_native(Precision::bf16)) {
     options.runtime.observer->note("this CPU has no bf16, so training uses f32");
   }
-  if (!graph.head()) {
+  check_memory(graph);
+  if (!with_head) {
     if (options.valid) throw InputError("validation rows serve fine-tuning, which needs a head");
     return;
   }
@@ -69,22 +99,30 @@ Model train_from_nothing(const Description& description, const Data& data, bool 
     throw InputError("cross-validation needs two folds or more, and a net with a head");
   }
   if (options.folds == 0 && !options.group.empty()) throw InputError("a group column needs folds");
+  if (!options.group.empty()) {
+    for (const Data& part : detail::all_parts(data, options))
+      part.table.texts(options.group);  // each must have it
+  }
   std::optional<Model> model;
   with_threads(options.runtime.threads, [&] {
     const std::vector<Data> parts = detail::all_parts(data, options);
     const Graph graph =
         detail::fit_graph(ignoring(description, options.group), parts, with_head, options.runtime);
-    check_before_training(graph, options);
+    check_before_training(graph, with_head, options);
     const EncodedRows rows(graph.schema(), parts, *options.runtime.observer);
-    const Tensors nothing;
-    Checkpoint checkpoint = open_checkpoint(graph, nothing, data, options);
+    Checkpoint checkpoint = detail::open_checkpoint(options, [&] {
+      return detail::fingerprint(graph.pinned_description(), graph.schema().to_json(), {}, data,
+                                 options);
+    });
     Tensors tensors;
     if (options.folds > 0)
       tensors[folds_record] = detail::score_folds(graph, data, options, checkpoint);
-    tensors.merge(detail::train_stages(graph, rows, data, options.valid,
+    tensors.merge(detail::train_stages(graph, rows, data, with_head, options.valid,
                                        {*options.runtime.observer, checkpoint}));
     model.emplace(graph, std::move(tensors), options.runtime);
   });
+  check_reconstruction(*model, data);
+  check_folds(*model);
   return *model;
 }
 
@@ -130,15 +168,23 @@ Model finetune(const Model& model, const Data& data, const std::vector<std::stri
   const Description description = for_finetuning(model.graph(), assignments);
   const Tensors& pretrained = model.tensors(Stage::pretrained);
   Schema schema = model.graph().schema();
-  schema.fit_target(data, description.settings().data.target, description.head()->task(), observer);
+  const Task task = description.task(true);
+  if (!model.graph().target_reader()) {
+    schema.fit_target(data, description.settings().data.target, task, observer);
+  } else if (const auto unseen = encode_targets(schema, data).unseen_classes; !unseen.empty()) {
+    throw InputError("pretraining settled the classes, and never saw " + quote(unseen.front()));
+  }
   const Graph graph(description, std::move(schema), model.graph().library());
-  check_before_training(graph, options);
+  check_before_training(graph, true, options);
 
   Tensors tensors;
   nest(tensors, stage_prefix(Stage::pretrained), pretrained);
   with_threads(options.runtime.threads, [&] {
     const EncodedRows rows(graph.schema(), {&data, 1}, observer);
-    Checkpoint checkpoint = open_checkpoint(graph, pretrained, data, options);
+    Checkpoint checkpoint = detail::open_checkpoint(options, [&] {
+      return detail::fingerprint(graph.pinned_description(), graph.schema().to_json(), pretrained,
+                                 data, options);
+    });
     nest(tensors, stage_prefix(Stage::finetuned),
          detail::finetune_layers(graph, pretrained, rows, data, options.valid,
                                  {observer, checkpoint}));

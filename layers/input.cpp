@@ -46,7 +46,9 @@ class Input : public InputLayer {
     options.add("shape", shape_, {1, 1e9}, "The height and width of a row that is an image.");
   }
 
-  InputRequest request(const UnitLibrary& library) const override {
+  std::vector<Index> shape() const override { return shape_; }
+
+  std::optional<InputRequest> request(const UnitLibrary& library) const override {
     InputRequest request{.name = name, .columns = columns_, .scale = scale_, .where = where};
     if (has_units()) {
       const UnitType type = library.load(units_);

@@ -58,12 +58,12 @@ class Hash {
 
 }  // namespace
 
-std::string fingerprint(const Graph& graph, const Tensors& start, const Data& data,
-                        const TrainOptions& options) {
+std::string fingerprint(const Node& description, const std::string& encoding, const Tensors& start,
+                        const Data& data, const TrainOptions& options) {
   Hash hash;
-  hash.add_all(to_yaml(graph.pinned_description()));
-  hash.add_all(graph.schema().to_json());
-  hash.add(static_cast<Index>(training_precision(graph)));
+  hash.add_all(to_yaml(description));
+  hash.add_all(encoding);
+  hash.add(static_cast<Index>(training_precision(Description(description).settings())));
   hash.add(options.folds);
   hash.add_all(options.group);
   for (const auto& [name, tensor] : start) hash.add_all(tensor.values);

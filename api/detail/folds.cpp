@@ -29,11 +29,6 @@ class FoldObserver : public Observer {
   std::string name_;
 };
 
-// Empty if the table has no such column.
-std::vector<std::string> column_texts(const Table& table, const std::string& name) {
-  return !name.empty() && table.find(name) ? table.texts(name) : std::vector<std::string>();
-}
-
 // All rows but the fold's own, and but unlabelled rows that share a group with them.
 std::vector<Data> rows_outside(const Split& split, std::span<const Data> parts,
                                const std::string& group) {
@@ -41,7 +36,8 @@ std::vector<Data> rows_outside(const Split& split, std::span<const Data> parts,
   std::set<std::string> tested_groups;
   std::vector<Data> kept;
   for (const Data& part : parts) {
-    const std::vector<std::string> groups = column_texts(part.table, group);
+    const std::vector<std::string> groups =
+        group.empty() ? std::vector<std::string>() : part.table.texts(group);
     if (kept.empty() && !groups.empty()) {
       for (const Index row : tested) tested_groups.insert(groups[row]);
     }
@@ -70,7 +66,7 @@ Tensor score_fold(const Description& description, std::span<const Data> parts, c
   runtime.observer = &monitor.observer;
   const Graph graph = fit_graph(description, parts, true, runtime);
   const EncodedRows rows(graph.schema(), parts, monitor.observer);
-  const Model model(graph, train_stages(graph, rows, parts.front(), options.valid, monitor),
+  const Model model(graph, train_stages(graph, rows, parts.front(), true, options.valid, monitor),
                     runtime);
   const Evaluation evaluation = evaluate(model, test);
   const Score score = evaluation.accuracy ? *evaluation.accuracy : *evaluation.rmse;

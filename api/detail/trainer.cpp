@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <dbn/base/atomic_file.hpp>
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
 #include <dbn/finetune/finetune.hpp>
@@ -20,6 +21,25 @@ void report_stuck_units(const Graph& graph, const Tensors& tensors, Index vertex
       stuck.count, count_of(stuck.of, "unit"), quote(graph[vertex].name), section));
 }
 
+Tensors pretrain_layers(const Graph& graph, const EncodedRows& rows, const Data& data,
+                        const Monitor& monitor) {
+  const EncodedTargets targets =
+      graph.target_reader() ? encode_targets(graph.schema(), data) : EncodedTargets();
+  const RandomKey key = RandomKey(graph.description().settings().seed) / "pretrain";
+  Tensors tensors;
+  for (const Index vertex : graph.hidden()) {
+    const std::string& name = graph[vertex].name;
+    nest(tensors, "", monitor.checkpoint.step("pretrain " + name, [&] {
+      return role<HiddenLayer>(*graph[vertex].layer)
+          ->pretrain({graph, vertex, tensors, rows,
+                      training_precision(graph.description().settings()), key / name, monitor,
+                      &targets});
+    }));
+    report_stuck_units(graph, tensors, vertex, rows, "pretrain", monitor.observer);
+  }
+  return tensors;
+}
+
 }  // namespace
 
 std::vector<Data> all_parts(const Data& data, const TrainOptions& options) {
@@ -29,17 +49,20 @@ std::vector<Data> all_parts(const Data& data, const TrainOptions& options) {
   return parts;
 }
 
-Graph fit_graph(const Description& description, std::span<const Data> parts, bool with_target,
-                const Runtime& runtime) {
+UnitLibrary library_for(const Description& description, const Runtime& runtime) {
   std::vector<std::filesystem::path> folders = description.plugin_folders();
   folders.insert(folders.end(), runtime.plugin_path.begin(), runtime.plugin_path.end());
-  const UnitLibrary library(folders);
+  return UnitLibrary(folders);
+}
+
+Graph fit_graph(const Description& description, std::span<const Data> parts, bool with_head,
+                const Runtime& runtime) {
+  const UnitLibrary library = library_for(description, runtime);
   const DataSettings& settings = description.settings().data;
   Schema schema =
       Schema::fit(parts, settings, input_requests(description, library), *runtime.observer);
-  if (with_target) {
-    schema.fit_target(parts.front(), settings.target, description.head()->task(),
-                      *runtime.observer);
+  if (const Task task = description.task(with_head); task != Task::none) {
+    schema.fit_target(parts.front(), settings.target, task, *runtime.observer);
   }
   Graph graph(description, std::move(schema), library);
   std::vector<std::string> layers;
@@ -51,24 +74,9 @@ Graph fit_graph(const Description& description, std::span<const Data> parts, boo
   return graph;
 }
 
-Precision training_precision(const Graph& graph) {
-  const bool narrow = graph.description().settings().precision != Settings::Arithmetic::f32;
+Precision training_precision(const Settings& settings) {
+  const bool narrow = settings.precision != Settings::Arithmetic::f32;
   return narrow && is_native(Precision::bf16) ? Precision::bf16 : Precision::f32;
-}
-
-Tensors pretrain_layers(const Graph& graph, const EncodedRows& rows, const Monitor& monitor) {
-  const RandomKey key = RandomKey(graph.description().settings().seed) / "pretrain";
-  Tensors tensors;
-  for (const Index vertex : graph.hidden()) {
-    const std::string& name = graph[vertex].name;
-    nest(tensors, "", monitor.checkpoint.step("pretrain " + name, [&] {
-      return role<HiddenLayer>(*graph[vertex].layer)
-          ->pretrain(
-              {graph, vertex, tensors, rows, training_precision(graph), key / name, monitor});
-    }));
-    report_stuck_units(graph, tensors, vertex, rows, "pretrain", monitor.observer);
-  }
-  return tensors;
 }
 
 Tensors finetune_layers(const Graph& graph, const Tensors& pretrained, const EncodedRows& rows,
@@ -84,7 +92,7 @@ Tensors finetune_layers(const Graph& graph, const Tensors& pretrained, const Enc
     validation.emplace(Examples{*valid_rows, valid_targets, valid_targets.labelled});
   }
   Tensors tuned = monitor.checkpoint.step("finetune", [&] {
-    return finetune_graph(graph, pretrained, training_precision(graph),
+    return finetune_graph(graph, pretrained, training_precision(graph.description().settings()),
                           {rows, targets, targets.labelled}, validation, monitor);
   });
   for (const Index vertex : graph.hidden()) {
@@ -93,15 +101,33 @@ Tensors finetune_layers(const Graph& graph, const Tensors& pretrained, const Enc
   return tuned;
 }
 
-Tensors train_stages(const Graph& graph, const EncodedRows& rows, const Data& data,
+Tensors train_stages(const Graph& graph, const EncodedRows& rows, const Data& data, bool with_head,
                      const std::optional<Data>& valid, const Monitor& monitor) {
-  Tensors pretrained = pretrain_layers(graph, rows, monitor), tensors;
-  if (graph.head()) {
+  Tensors pretrained = pretrain_layers(graph, rows, data, monitor), tensors;
+  if (with_head) {
     nest(tensors, stage_prefix(Stage::finetuned),
          finetune_layers(graph, pretrained, rows, data, valid, monitor));
   }
   nest(tensors, stage_prefix(Stage::pretrained), std::move(pretrained));
   return tensors;
+}
+
+Checkpoint open_checkpoint(const TrainOptions& options, std::function<std::string()> fingerprint) {
+  if (options.checkpoint.empty()) return {};
+  check_writable(options.checkpoint);
+  Checkpoint checkpoint(options.checkpoint, std::move(fingerprint));
+  Observer& observer = *options.runtime.observer;
+  const std::string path = options.checkpoint.string();
+  if (!std::filesystem::exists(options.checkpoint)) {
+    if (options.resume) observer.note("there is no " + path + ", so training starts afresh");
+  } else if (options.resume) {
+    checkpoint.resume();
+    observer.note("resuming from " + path);
+  } else {
+    observer.warn(path +
+                  " holds an unfinished run, which this one replaces; --resume continues it");
+  }
+  return checkpoint;
 }
 
 }  // namespace dbn::detail

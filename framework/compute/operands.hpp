@@ -12,7 +12,8 @@ namespace dbn {
 /// rows x depth, row-major.
 class LeftMatrix {
  public:
-  explicit LeftMatrix(Precision precision = Precision::f32) : precision_(precision) {}
+  LeftMatrix() = default;
+  explicit LeftMatrix(Precision precision) : precision_(precision) {}
 
   /// A new shape starts as zeros. The same shape keeps its values.
   void reshape(Index rows, Index depth);
@@ -26,7 +27,7 @@ class LeftMatrix {
   const float* row(Index at) const { return words_.data() + at * stride_; }
 
  private:
-  Precision precision_;
+  Precision precision_ = Precision::f32;
   Index rows_ = 0;
   Index depth_ = 0;
   Index stride_ = 0;
@@ -37,7 +38,8 @@ class LeftMatrix {
 /// In bf16 a word holds the values of two successive depths.
 class RightMatrix {
  public:
-  explicit RightMatrix(Precision precision = Precision::f32) : precision_(precision) {}
+  RightMatrix() = default;
+  explicit RightMatrix(Precision precision) : precision_(precision) {}
 
   /// A new shape starts as zeros. The same shape keeps its values.
   void reshape(Index depth, Index columns);
@@ -62,7 +64,7 @@ class RightMatrix {
     return column * word_rows_ + depth / values_per_word(precision_) * panel_stride(column);
   }
 
-  Precision precision_;
+  Precision precision_ = Precision::f32;
   Index depth_ = 0;
   Index columns_ = 0;
   Index word_rows_ = 0;

@@ -16,13 +16,27 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr hn::ScalableTag<float> floats;
 constexpr Index lanes = hn::MaxLanes(floats);
 
+// rate (decay w + l1_decay sign(w))
+struct Decay {
+  float l2, l1;
+
+  explicit Decay(const Step& step) : l2(step.rate * step.decay), l1(step.rate * step.l1_decay) {}
+
+  HWY_INLINE auto of(hn::Vec<decltype(floats)> value) const {
+    const auto shrink = hn::Set(floats, l2) * value;
+    if (l1 == 0) return shrink;
+    return shrink +
+           hn::IfThenZeroElse(value == hn::Zero(floats), hn::CopySign(hn::Set(floats, l1), value));
+  }
+};
+
 void sgd_step(const Step& step, const float* gradient, Index count, float* values, float* speeds) {
   const auto momentum = hn::Set(floats, step.momentum);
   const auto by_gradient = hn::Set(floats, -step.rate * step.gradient_scale);
-  const auto by_value = hn::Set(floats, -step.rate * step.decay);
+  const Decay decay(step);
   for (Index i = 0; i < count; i += lanes) {
     const auto value = hn::Load(floats, values + i);
-    const auto push = hn::MulAdd(by_gradient, hn::Load(floats, gradient + i), by_value * value);
+    const auto push = hn::MulSub(by_gradient, hn::Load(floats, gradient + i), decay.of(value));
     const auto speed = hn::MulAdd(momentum, hn::Load(floats, speeds + i), push);
     hn::Store(speed, floats, speeds + i);
     hn::Store(value + speed, floats, values + i);
@@ -39,7 +53,7 @@ void adam_step(const Step& step, const float* gradient, Index count, float* valu
   const auto square_rate = hn::Set(floats, 1 - square_decay);
   const auto floor = hn::Set(floats, 1e-16 * square_weight);
   const auto rate = hn::Set(floats, step.rate * std::sqrt(square_weight) / mean_weight);
-  const auto shrink = hn::Set(floats, 1 - step.rate * step.decay);
+  const Decay decay(step);
   for (Index i = 0; i < count; i += lanes) {
     const auto g = scale * hn::Load(floats, gradient + i);
     auto mean = hn::Load(floats, means + i);
@@ -50,8 +64,8 @@ void adam_step(const Step& step, const float* gradient, Index count, float* valu
     hn::Store(square, floats, squares + i);
     // An estimate good to 3 digits only changes the step's length by as much.
     const auto direction = mean * hn::ApproximateReciprocalSqrt(square + floor);
-    hn::Store(hn::NegMulAdd(rate, direction, shrink * hn::Load(floats, values + i)), floats,
-              values + i);
+    const auto value = hn::Load(floats, values + i);
+    hn::Store(value - hn::MulAdd(rate, direction, decay.of(value)), floats, values + i);
   }
 }
 

@@ -18,7 +18,8 @@ struct Step {
   float momentum = 0;
   float decay = 0;
   float gradient_scale = 1;
-  Index number = 0;  ///< updates before this one
+  Index number = 0;    ///< updates before this one
+  float l1_decay = 0;  ///< adds l1_decay sign(w) to decay w
 };
 
 /// What a set of parameters will be used for. It decides which copies are kept.

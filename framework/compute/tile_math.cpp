@@ -43,6 +43,43 @@ void sum_columns(const Tile tile, float scale, float* sums, std::span<const floa
   }
 }
 
+void accumulate_rows(const Tile in, std::span<const float> scales, const Tile out) {
+  for (Index r = 0; r < in.rows; ++r) {
+    const auto weight = row_scale(scales, in, r);
+    for (Index c = 0; c < in.columns; c += lanes) {
+      float* at = out.row(r) + c;
+      hn::Store(hn::MulAdd(weight, hn::Load(floats, in.row(r) + c), hn::Load(floats, at)), floats,
+                at);
+    }
+  }
+}
+
+void shrink_rows(const Tile in, const float* base, std::span<const float> scales, const Tile out) {
+  for (Index r = 0; r < in.rows; ++r) {
+    const auto weight = row_scale(scales, in, r);
+    for (Index c = 0; c < in.columns; c += lanes) {
+      const auto from =
+          base != nullptr ? hn::LoadU(floats, base + in.first_column + c) : hn::Zero(floats);
+      hn::Store(hn::MulAdd(weight, hn::Load(floats, in.row(r) + c) - from, from), floats,
+                out.row(r) + c);
+    }
+  }
+}
+
+void dot_rows(const Tile tile, const float* vector, double scale, double* totals) {
+  for (Index r = 0; r < tile.rows; ++r) {
+    auto sum = hn::Zero(floats);
+    for (Index c = 0; c < tile.columns; c += lanes) {
+      const auto term =
+          hn::Load(floats, tile.row(r) + c) * hn::LoadU(floats, vector + tile.first_column + c);
+      sum += c + lanes <= tile.columns
+                 ? term
+                 : hn::IfThenElseZero(hn::FirstN(floats, tile.columns - c), term);
+    }
+    totals[r] += scale * hn::GetLane(hn::SumOfLanes(floats, sum));
+  }
+}
+
 void scale_values(const float* in, Index count, float scale, float* out) {
   for (Index i = 0; i < count; i += lanes) {
     hn::Store(hn::Set(floats, scale) * hn::Load(floats, in + i), floats, out + i);
@@ -79,6 +116,9 @@ namespace dbn {
 
 HWY_EXPORT(bias_rows);
 HWY_EXPORT(sum_columns);
+HWY_EXPORT(accumulate_rows);
+HWY_EXPORT(shrink_rows);
+HWY_EXPORT(dot_rows);
 HWY_EXPORT(scale_values);
 HWY_EXPORT(sum_squared_differences);
 HWY_EXPORT(drop_values);
@@ -90,6 +130,19 @@ void add_bias(const Tile& tile, const float* bias, std::span<const float> row_sc
 void add_column_sums(const Tile& tile, float scale, float* sums,
                      std::span<const float> row_scales) {
   HWY_DYNAMIC_DISPATCH(sum_columns)(tile, scale, sums, row_scales);
+}
+
+void add_rows(const Tile& in, std::span<const float> row_scales, const Tile& out) {
+  HWY_DYNAMIC_DISPATCH(accumulate_rows)(in, row_scales, out);
+}
+
+void shrink_towards(const Tile& in, const float* base, std::span<const float> row_scales,
+                    const Tile& out) {
+  HWY_DYNAMIC_DISPATCH(shrink_rows)(in, base, row_scales, out);
+}
+
+void add_row_dots(const Tile& tile, const float* vector, double scale, double* totals) {
+  HWY_DYNAMIC_DISPATCH(dot_rows)(tile, vector, scale, totals);
 }
 
 void copy_scaled(const Tile& in, float scale, const Tile& out) {

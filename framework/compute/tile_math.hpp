@@ -17,6 +17,16 @@ void add_bias(const Tile& tile, const float* bias, std::span<const float> row_sc
 void add_column_sums(const Tile& tile, float scale, float* sums,
                      std::span<const float> row_scales = {});
 
+/// out(r, c) += row_scales[r] * in(r, c)
+void add_rows(const Tile& in, std::span<const float> row_scales, const Tile& out);
+
+/// out(r, c) = base[c] + row_scales[r] * (in(r, c) - base[c]). A null `base` is zero.
+void shrink_towards(const Tile& in, const float* base, std::span<const float> row_scales,
+                    const Tile& out);
+
+/// totals[r] += scale * sum over c of tile(r, c) * vector[c], for the tile's rows r from 0.
+void add_row_dots(const Tile& tile, const float* vector, double scale, double* totals);
+
 /// out = scale * in, for tiles of one shape. They may be the same.
 void copy_scaled(const Tile& in, float scale, const Tile& out);
 

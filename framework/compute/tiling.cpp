@@ -76,6 +76,15 @@ void for_each_tile(const Tiling& tiling, Index depth, TileFunction body) {
   }
 }
 
+Tensor gather_tiles(const Tiling& tiling, TileFunction fill) {
+  Tensor matrix(tiling.rows, tiling.columns);
+  for_each_tile(tiling, 0, [&](const Tile& tile) {
+    fill(tile);
+    write_block(tile, matrix);
+  });
+  return matrix;
+}
+
 void read_block(const Tensor& matrix, const Tile& tile, Index first_row) {
   for (Index r = 0; r < tile.rows; ++r) {
     const float* source = &matrix.row(first_row + tile.first_row + r)[tile.first_column];

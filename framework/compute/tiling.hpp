@@ -53,8 +53,30 @@ class TileStore {
   Buffer values_;
 };
 
+/// Sums over each row that tiles add to at once. Each panel has its own, so their order is fixed.
+class RowTotals {
+ public:
+  explicit RowTotals(const Tiling& tiling)
+      : tiling_(tiling), panels_(divide_up(tiling.columns, tiling.tile_columns) * tiling.rows) {}
+
+  /// One for each of the tile's rows.
+  double* of(const Tile& tile) {
+    return &panels_[tile.first_column / tiling_.tile_columns * tiling_.rows + tile.first_row];
+  }
+  void add_to(std::span<double> totals, double sign = 1) const {
+    for (std::size_t i = 0; i < panels_.size(); ++i) totals[i % totals.size()] += sign * panels_[i];
+  }
+
+ private:
+  Tiling tiling_;
+  std::vector<double> panels_;
+};
+
 /// Copies a tile's block out of, and into, a whole matrix whose row `first_row` is the block's 0.
 void read_block(const Tensor& matrix, const Tile& tile, Index first_row = 0);
 void write_block(const Tile& tile, Tensor& matrix, Index first_row = 0);
+
+/// The matrix whose tiles `fill` fills.
+Tensor gather_tiles(const Tiling& tiling, TileFunction fill);
 
 }  // namespace dbn

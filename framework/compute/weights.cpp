@@ -42,15 +42,20 @@ void Weights::learn(std::span<const Term> terms, const Step& step) {
   });
 }
 
+void Weights::copy_row(Index input, Buffer& row) const {
+  const RightMatrix& master = arrays_.front();
+  row.resize(round_up(tiling_.columns, line_floats));
+  for (Index c = 0; c < tiling_.columns; c += panel_width) {
+    std::copy_n(master.panel(c, input), master.panel_stride(c), &row[c]);
+  }
+}
+
 void Weights::save(Tensors& tensors, Saving saving) const {
   const Index count = saving == Saving::checkpoint ? std::ssize(arrays_) : 1;
   for (Index array = 0; array < count; ++array) {
-    Tensor& values = tensors[name_ + trainable_suffixes.at(array)];
-    values = Tensor(tiling_.rows, tiling_.columns);
-    for_each_tile(tiling_, 0, [&](const Tile& tile) {
+    tensors[name_ + trainable_suffixes.at(array)] = gather_tiles(tiling_, [&](const Tile& tile) {
       std::copy_n(arrays_[array].panel(tile.first_column, tile.first_row), tile.floats(),
                   tile.data);
-      write_block(tile, values);
     });
   }
 }

@@ -22,6 +22,8 @@ class Weights {
   /// optimiser and on into the packed copies, so the gradient itself never reaches memory.
   void learn(std::span<const Term> terms, const Step& step);
 
+  /// The weights of one input, padded to whole lines.
+  void copy_row(Index input, Buffer& row) const;
   void save(Tensors& tensors, Saving saving) const;
 
  private:

@@ -1,3 +1,5 @@
+#include <dbn/data/npy_writer.hpp>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -17,11 +19,12 @@ namespace {
 constexpr Index values_a_write = Index{1} << 16;
 
 /// Version 1, padded so that the values start at a multiple of 64 bytes.
-std::string npy_header(Index value_bytes, Index rows, Index columns) {
+std::string npy_header(Index value_bytes, const std::vector<Index>& shape) {
   constexpr Index prefix_bytes = npy_magic.size() + 4;
-  const std::string fields = fmt::format(
-      "{{'descr': '{}f{}', 'fortran_order': False, 'shape': ({}, {}), }}",
-      std::endian::native == std::endian::little ? '<' : '>', value_bytes, rows, columns);
+  const std::string fields =
+      fmt::format("{{'descr': '{}f{}', 'fortran_order': False, 'shape': ({},{}), }}",
+                  std::endian::native == std::endian::little ? '<' : '>', value_bytes,
+                  shape.front(), shape.size() > 1 ? fmt::format(" {}", shape.back()) : "");
   const Index length = round_up(prefix_bytes + std::ssize(fields) + 1, 64) - prefix_bytes;
   const std::string version_and_length{1, 0, static_cast<char>(length), 0};
   return fmt::format("{}{}{:<{}}\n", npy_magic, version_and_length, fields, length - 1);
@@ -56,7 +59,7 @@ class NpyWriter final : public TableWriter {
  private:
   void start(Index value_bytes) {
     value_bytes_ = value_bytes;
-    file_.write(npy_header(value_bytes, shape_.rows, shape_.columns));
+    file_.write(npy_header(value_bytes, {shape_.rows, shape_.columns}));
   }
 
   template <class Number>
@@ -95,6 +98,14 @@ class NpyWriter final : public TableWriter {
 };
 
 }  // namespace
+
+void save_npy(std::span<const float> values, const std::vector<Index>& shape,
+              const std::filesystem::path& path) {
+  AtomicFile file(path);
+  file.write(npy_header(sizeof(float), shape));
+  file.write({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+  file.commit();
+}
 
 std::unique_ptr<TableWriter> open_npy_writer(const std::filesystem::path& path,
                                              std::vector<std::string> names, Index rows) {

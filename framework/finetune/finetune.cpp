@@ -107,7 +107,7 @@ class Tuner {
     Index fold = 0;
     for (const Split& split : stratified_folds(training_.targets, length_folds, key_ / "folds")) {
       if (std::ssize(tested) >= trusted_rows) break;
-      fold_plan.labels.phase = fmt::format("choose length {}", ++fold);
+      fold_plan.labels.phase = fmt::format("trial run {}", ++fold);
       const Tensors curves = monitor_.checkpoint.step(fold_plan.labels.phase, [&] {
         Tensors tuned =
             fit(fold_plan, training_.only(split.train), training_.only(split.test), key_ / fold);

@@ -1,8 +1,22 @@
 #include <dbn/graph/dense_layer.hpp>
 
+#include <numeric>
+
 #include <dbn/compute/tile_math.hpp>
 
 namespace dbn {
+
+void Signal::hold(const Tensor& values, const Units& units) {
+  dense.reshape(values.rows, values.columns);
+  for_each_tile(units.tiling(values.rows), 0, [&](const Tile& tile) {
+    read_block(values, tile);
+    dense.store(tile);
+  });
+  counts.clear();
+  for (Index r = 0; r < values.rows && units.type.counts(); ++r) {
+    counts.push_back(std::reduce(values.row(r).begin(), values.row(r).end()));
+  }
+}
 
 Counts bias_scales(Signals parents) {
   for (const Signal* parent : parents) {
@@ -37,16 +51,18 @@ void DenseLayer::save(Tensors& tensors, Saving saving) const {
   units.save(tensors, saving);
 }
 
+Tensor random_weights(Index inputs, Index outputs, float spread, RandomKey key) {
+  return gather_tiles(Tiling::weights(inputs, outputs), [&](const Tile& tile) {
+    key.normal(tile);
+    copy_scaled(tile, spread, tile);
+  });
+}
+
 void start_weights(const Graph& graph, Index vertex, float spread, RandomKey key,
                    Tensors& tensors) {
   for (const Index parent : graph[vertex].parents) {
-    Tensor& weights = tensors[graph[vertex].weights_from(graph[parent])];
-    weights = Tensor(graph[parent].units.width, graph[vertex].units.width);
-    for_each_tile(Tiling::weights(weights.rows, weights.columns), 0, [&](const Tile& tile) {
-      (key / graph[parent].name).normal(tile);
-      copy_scaled(tile, spread, tile);
-      write_block(tile, weights);
-    });
+    tensors[graph[vertex].weights_from(graph[parent])] = random_weights(
+        graph[parent].units.width, graph[vertex].units.width, spread, key / graph[parent].name);
   }
 }
 

@@ -13,6 +13,9 @@ struct Signal {
   std::optional<SparseMatrix> sparse;  ///< if it is there, it holds the values
   std::vector<float> counts;           ///< count units alone: each row's total
 
+  /// Takes a whole batch of values.
+  void hold(const Tensor& values, const Units& units);
+
   Term times(const RightMatrix& right) const {
     return sparse ? Term(*sparse, right) : Term(dense, right);
   }
@@ -36,7 +39,10 @@ struct DenseLayer {
   void save(Tensors& tensors, Saving saving) const;
 };
 
-/// Adds weights from each parent, normal with deviation `spread`.
+/// Normal, with deviation `spread`.
+Tensor random_weights(Index inputs, Index outputs, float spread, RandomKey key);
+
+/// Adds such weights from each parent.
 void start_weights(const Graph& graph, Index vertex, float spread, RandomKey key, Tensors& tensors);
 
 }  // namespace dbn

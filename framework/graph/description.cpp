@@ -90,6 +90,18 @@ const HeadLayer* Description::head() const {
   return nullptr;
 }
 
+Task Description::task(bool with_head) const {
+  Task found = Task::none;
+  for (const auto& layer : layers_) {
+    if (layer->task() == Task::none || (layer.get() == head() && !with_head)) continue;
+    if (found != Task::none && layer->task() != found) {
+      layer->where.fail("the target cannot be both classes and values");
+    }
+    found = layer->task();
+  }
+  return found;
+}
+
 std::vector<std::filesystem::path> Description::plugin_folders() const {
   std::vector<std::filesystem::path> folders;
   for (const std::string& folder : settings_.plugin_path) folders.push_back(folder_ / folder);

@@ -47,6 +47,8 @@ class Description {
   const std::vector<std::shared_ptr<const Layer>>& layers() const { return layers_; }
   /// Null if there is none.
   const HeadLayer* head() const;
+  /// What the layers take the target for. Without `with_head` the head is not asked.
+  Task task(bool with_head) const;
   std::vector<std::filesystem::path> plugin_folders() const;
   /// What was written, with each layer's `name` and `from`, and the input layer, spelled out.
   const Node& tree() const { return tree_; }

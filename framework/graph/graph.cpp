@@ -42,6 +42,10 @@ void Graph::add(Vertex vertex) {
   Index inputs = 0, count_parents = 0;
   for (const Index parent : vertex.parents) {
     inputs += vertices_[parent].units.width;
+    if (vertices_[parent].is_target() && (role<HiddenLayer>(*vertex.layer) == nullptr ||
+                                          target_reader() || vertex.parents.size() == 1)) {
+      where.fail("the target can be the parent of one hidden layer, beside other parents");
+    }
     count_parents += vertices_[parent].units.type.counts() ? 1 : 0;
   }
   if (!vertex.block && inputs == 0) where.fail(quote(vertex.name) + " has no columns to read");
@@ -70,6 +74,14 @@ std::optional<Index> Graph::head() const {
   return std::nullopt;
 }
 
+std::optional<Index> Graph::target_reader() const {
+  for (const Index vertex : hidden()) {
+    const auto is_target = [&](Index parent) { return vertices_[parent].is_target(); };
+    if (std::ranges::any_of(vertices_[vertex].parents, is_target)) return vertex;
+  }
+  return std::nullopt;
+}
+
 std::vector<Index> Graph::hidden() const {
   std::vector<Index> found;
   for (Index v = 0; v < size(); ++v) {
@@ -92,7 +104,7 @@ std::vector<Index> Graph::ancestry(std::span<const Index> outputs) const {
 
 bool Graph::sparse(Index vertex) const {
   const std::optional<Index>& block = vertices_[vertex].block;
-  return block && schema_.blocks()[*block].sparse;
+  return block && block != target_block && schema_.blocks()[*block].sparse;
 }
 
 Node Graph::pinned_description() const {
@@ -112,7 +124,9 @@ std::vector<InputRequest> input_requests(const Description& description,
                                          const UnitLibrary& library) {
   std::vector<InputRequest> requests;
   for (const auto& layer : description.layers()) {
-    if (const auto* input = role<InputLayer>(*layer)) requests.push_back(input->request(library));
+    const auto* input = role<InputLayer>(*layer);
+    if (input == nullptr) continue;
+    if (auto request = input->request(library)) requests.push_back(std::move(*request));
   }
   return requests;
 }

@@ -25,6 +25,8 @@ class Graph {
   Index find(std::string_view name) const;
   /// None without a head, or before the schema has a target.
   std::optional<Index> head() const;
+  /// The hidden vertex that has the target as a parent.
+  std::optional<Index> target_reader() const;
   std::vector<Index> hidden() const;
   /// `outputs` and all that they depend on, parents first.
   std::vector<Index> ancestry(std::span<const Index> outputs) const;

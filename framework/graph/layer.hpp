@@ -25,6 +25,7 @@ struct Vertex {
   std::vector<Index> parents;
   std::shared_ptr<const Layer> layer;
 
+  bool is_target() const { return block == target_block; }
   /// Names of tensors within a stage.
   std::string prefix() const { return name + '/'; }
   std::string weights_from(const Vertex& parent) const { return name + "/weights/" + parent.name; }
@@ -47,6 +48,8 @@ class Layer {
   std::vector<std::string> from;
   Location where;
 
+  /// What the layer takes the target for.
+  virtual Task task() const { return Task::none; }
   /// The kind's own keys.
   virtual void declare(Options& options) = 0;
   /// The layer's vertices, with name, units and block filled in.
@@ -58,7 +61,10 @@ class Layer {
 
 class InputLayer : public Layer {
  public:
-  virtual InputRequest request(const UnitLibrary& library) const = 0;
+  /// None if the layer reads no ordinary columns.
+  virtual std::optional<InputRequest> request(const UnitLibrary& library) const = 0;
+  /// The height and width of a row that is an image, if they were given.
+  virtual std::vector<Index> shape() const { return {}; }
 };
 
 /// What a hidden layer gets in order to learn its tensors.
@@ -70,6 +76,7 @@ struct Pretraining {
   Precision precision;
   RandomKey key;
   const Monitor& monitor;
+  const EncodedTargets* targets = nullptr;  ///< of the first rows, if the graph reads the target
 };
 
 class HiddenLayer : public Layer {
@@ -82,7 +89,6 @@ class HiddenLayer : public Layer {
 
 class HeadLayer : public Layer {
  public:
-  virtual Task task() const = 0;
   /// The loss of a tile's row `r` against the data's `row`. Writes its gradient by the field.
   virtual float loss(const Tile& output, Index r, const EncodedTargets& targets, Index row,
                      const FinetuneSettings& settings, float* gradient) const = 0;

@@ -70,8 +70,10 @@ std::shared_ptr<Layer> read_layer(Node& entry, const PretrainSettings& pretrain,
 }
 
 Node default_input(const Location& where) {
-  const auto kind = std::ranges::find_if(
-      layer_kinds(), [](const LayerKind& candidate) { return is_input(candidate.make()); });
+  const auto kind = std::ranges::find_if(layer_kinds(), [](const LayerKind& candidate) {
+    const std::shared_ptr<Layer> layer = candidate.make();
+    return is_input(layer) && role<InputLayer>(*layer)->request(UnitLibrary());
+  });
   Node entry = Node::map();
   entry.where = where;
   entry.set("type", Node::scalar(kind->type));
@@ -160,7 +162,10 @@ std::vector<std::shared_ptr<const Layer>> read_layers(Node& list,
   for (Node& entry : entries) layers.push_back(read_layer(entry, pretrain, seen_of_type));
 
   std::string above;
-  if (std::ranges::none_of(layers, is_input)) {
+  const auto brings_data = [](const auto& layer) {
+    return is_input(layer) && layer->task() == Task::none;
+  };
+  if (std::ranges::none_of(layers, brings_data)) {
     entries.push_back(default_input(list.where));
     layers.push_back(read_layer(entries.back(), pretrain, seen_of_type));
     above = layers.back()->name;

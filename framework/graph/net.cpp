@@ -119,6 +119,16 @@ void compute_outputs(const Net& net, Index vertex, const EncodedRows& data,
   });
 }
 
+Tensor input_values(const Vertex& input, const EncodedRows& data, std::span<const Index> rows) {
+  return gather_tiles(input.units.tiling(std::ssize(rows)),
+                      [&](const Tile& tile) { data.read(*input.block, rows, tile); });
+}
+
+Tensor known_cells(const Vertex& input, const EncodedRows& data, std::span<const Index> rows) {
+  return gather_tiles(input.units.tiling(std::ssize(rows)),
+                      [&](const Tile& tile) { data.read_known(*input.block, rows, tile); });
+}
+
 void for_each_chunk(Index count, Index width, FunctionRef<void(std::span<const Index>)> visit) {
   const Index fitting = divide_up(Index{4} << 20, width);
   const Index step = fitting < chunk ? fitting : round_up(fitting, 2 * chunk);

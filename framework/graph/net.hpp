@@ -68,6 +68,11 @@ class Pass {
 void compute_outputs(const Net& net, Index vertex, const EncodedRows& data,
                      std::span<const Index> rows, Tensor& outputs);
 
+/// rows x width: an input's encoded values.
+Tensor input_values(const Vertex& input, const EncodedRows& data, std::span<const Index> rows);
+/// rows x width: 1 where an input's value is known, and 0 where it is a training mean.
+Tensor known_cells(const Vertex& input, const EncodedRows& data, std::span<const Index> rows);
+
 /// Walks rows 0 to `count` in runs of about 16 MB of `width` floats each.
 void for_each_chunk(Index count, Index width, FunctionRef<void(std::span<const Index>)> visit);
 

@@ -23,6 +23,7 @@ constexpr double failed_loss = 10;
 
 struct Diverged {
   Index epoch;
+  const char* how = "diverged in";
 };
 
 // With the learner's tensors, all that a resumed run needs.
@@ -81,9 +82,9 @@ class Attempt {
     while (!progress_.phase_done && state_.updates < progress_.epochs * batches_) run_epoch();
     Tensors result = state_.best.empty() ? learner_.save(Saving::model) : std::move(state_.best);
     const bool may_retry = !plan_.learning.rate && state_.retries < most_retries;
-    if (!all_finite(result) || (may_retry && plan_.ruined && plan_.ruined(result))) {
-      throw Diverged{progress_.epoch};
-    }
+    if (!all_finite(result)) throw Diverged{progress_.epoch};
+    if (may_retry && plan_.ruined && plan_.ruined(result))
+      throw Diverged{progress_.epoch, "left most units stuck by"};
     nest(result, plan_.curves, std::move(state_.curves));
     return result;
   }
@@ -133,7 +134,8 @@ class Attempt {
         .momentum = static_cast<float>(std::min(settings.momentum, warming ? 0.5 : 1.0)),
         .decay = static_cast<float>(settings.weight_decay),
         .gradient_scale = 1.0F / rows,
-        .number = state_.updates};
+        .number = state_.updates,
+        .l1_decay = static_cast<float>(settings.l1_decay)};
   }
 
   void check_loss(double most_times_first) const {
@@ -224,9 +226,9 @@ Tensors run_epochs(const Plan& plan, std::span<const Index> rows, const Tensors&
       return Attempt(plan, rows, *learner, state, key, monitor).run();
     } catch (const Diverged& diverged) {
       const std::string fault =
-          fmt::format("training of {} diverged in epoch {}, with {}.rate {:.3g}",
+          fmt::format("training of {} {} epoch {}, with {}.rate {:.3g}",
                       plan.labels.layer.empty() ? "the net" : "layer " + quote(plan.labels.layer),
-                      diverged.epoch, plan.section, rate_of(plan, state));
+                      diverged.how, diverged.epoch, plan.section, rate_of(plan, state));
       if (plan.learning.rate) throw Error(fault + "; lower the rate, or leave it out");
       if (state.retries == most_retries)
         throw Error(fault + "; try scaled inputs, or bounded hidden units");

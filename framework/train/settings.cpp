@@ -36,12 +36,16 @@ void LearningSettings::declare(Options& options) {
                  "How the rate falls to 0. `late` starts to fall halfway.");
   options.add("momentum", momentum, share, "Momentum, or Adam's first decay rate.");
   options.add("weight_decay", weight_decay, not_negative, "L2 decay of the weights.");
+  options.add("l1_decay", l1_decay, not_negative, "L1 decay of the weights.");
 }
 
 void PretrainSettings::declare(Options& options) {
-  options.choice("algorithm", algorithm, {"cd", "pcd"},
-                 "Contrastive divergence, or its persistent form.");
+  options.choice("algorithm", algorithm, {"cd", "pcd", "tempering"},
+                 "Contrastive divergence, its persistent form, or that with parallel tempering.");
   options.add("steps", steps, {1, 1e6}, "Gibbs steps in each update.");
+  options.add("temperatures", temperatures, {2, 1000},
+              "The ladder's length in parallel tempering.");
+  options.add("centering", centering, "Learn the weights of units less their running means.");
   learning.declare(options);
   options.add("momentum_warmup", momentum_warmup, {0, 1},
               "The share of the run in which SGD's momentum is at most 0.5.");
@@ -55,6 +59,12 @@ void PretrainSettings::declare(Options& options) {
   options.add("sparsity_target", sparsity_target, share,
               "The mean activity to pull each hidden unit towards; 0 for none.");
   options.add("sparsity_cost", sparsity_cost, not_negative, "The strength of that pull.");
+  options.add("missing_steps", missing_steps, {0, 1e6},
+              "Gibbs steps that infer missing cells; with 0 they keep their column's mean.");
+  options.choice("objective", objective, {"hybrid", "generative", "discriminative"},
+                 "With a `target` parent: both of the others, log p(x, y), or log p(y given x).");
+  options.add("generative_weight", generative_weight, {0, 1e3},
+              "The weight of log p(x, y) in `hybrid`.");
 }
 
 void FinetuneSettings::declare(Options& options) {

@@ -23,15 +23,19 @@ struct LearningSettings {
   Schedule schedule = Schedule::constant;
   double momentum = 0.9;
   double weight_decay = 0;
+  double l1_decay = 0;
 
   void declare(Options& options);
 };
 
 struct PretrainSettings {
-  enum class Algorithm { cd, pcd };
+  enum class Algorithm { cd, pcd, tempering };
+  enum class Objective { hybrid, generative, discriminative };
 
   Algorithm algorithm = Algorithm::cd;
   Index steps = 1;
+  Index temperatures = 10;
+  bool centering = false;
   LearningSettings learning{.schedule = Schedule::late, .weight_decay = 2e-4};
   double momentum_warmup = 0.1;
   double variance_warmup = 0.25;
@@ -39,6 +43,9 @@ struct PretrainSettings {
   std::optional<double> hidden_bias;
   double sparsity_target = 0;
   double sparsity_cost = 0.1;
+  Index missing_steps = 5;
+  Objective objective = Objective::hybrid;
+  double generative_weight = 0.05;
 
   void declare(Options& options);
 };

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <dbn/base/error.hpp>
 #include <dbn/compute/tile_math.hpp>
 #include <dbn/units/tile_random.hpp>
 
@@ -25,11 +24,6 @@ void save_planes(const Units& units, const Buffer& planes, const std::string& pr
     Tensor& tensor = tensors[prefix + plane_name(units, plane) + suffix] = Tensor(1, units.width);
     std::copy_n(&planes[plane * plane_stride(units)], units.width, tensor.values.begin());
   }
-}
-
-void require_energy(const UnitType& type) {
-  if (type.has_energy()) return;
-  throw InputError(type.name() + " units have no energy, so their RBM has no free energy");
 }
 
 // The first argument of each call into a plugin.
@@ -103,12 +97,10 @@ void UnitBlock::sample(const Tile& field, const Tile& mean, RandomKey key, const
 }
 
 void UnitBlock::add_energy(const Tile& state, double* totals, Counts counts) const {
-  require_energy(units_.type);
   units_.type.table.energy(PluginCall(units_, arrays_[0], state, counts), state.data, totals);
 }
 
 void UnitBlock::add_log_normaliser(const Tile& field, double* totals, Counts counts) const {
-  require_energy(units_.type);
   units_.type.table.log_normaliser(PluginCall(units_, arrays_[0], field, counts), field.data,
                                    totals);
 }
@@ -141,7 +133,7 @@ void UnitBlock::learn(Step step) {
                   total.data);
   Trainable arrays{};
   for (Index i = 0; i < std::ssize(arrays_); ++i) arrays.at(i) = arrays_[i].data();
-  step.decay = 0;
+  step.decay = step.l1_decay = 0;
   apply_step(step, total.data, floats(), arrays);
   if (units_.type.table.constrain != nullptr) {
     units_.type.table.constrain(PluginCall(units_, arrays_[0], whole_row(units_)),

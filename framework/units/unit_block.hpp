@@ -42,7 +42,7 @@ class UnitBlock {
   void mean(const Tile& field, const Tile& mean, Counts counts = {}) const;
   void sample(const Tile& field, const Tile& mean, RandomKey key, const Tile& state,
               Counts counts = {}) const;
-  /// Add U(state) and A(field) to totals[r], for the tile's rows r from 0.
+  /// Add U(state) and A(field) to totals[r], for the tile's rows r from 0. Needs an energy.
   void add_energy(const Tile& state, double* totals, Counts counts = {}) const;
   void add_log_normaliser(const Tile& field, double* totals, Counts counts = {}) const;
 

@@ -1,194 +1,104 @@
 #include "arguments.hpp"
 
-#include <CLI/CLI.hpp>
-
-#include <charconv>
-
-#include <dbn/base/error.hpp>
-#include <dbn/base/words.hpp>
-
+#include "command_line.hpp"
 #include "commands.hpp"
 
 namespace dbn::cli {
 namespace {
 
-// Declares one command's options, in groups that the commands share.
-class CommandLine {
- public:
-  CommandLine(CLI::App& app, Arguments& arguments, const char* name, Arguments::Command command,
-              const char* help)
-      : app_(*app.add_subcommand(name, help)), arguments_(arguments) {
-    app_.callback([&arguments, command] { arguments.command = command; });
-    number("--threads", arguments.threads, 1, 4096, "Threads to use; by default every core");
-    each("--plugin-path", "DIR", "A folder with unit plugins",
-         [&arguments](const std::string& path) { arguments.plugin_path.emplace_back(path); });
-    flag("-q,--quiet", arguments.quiet, "Show no progress and no notes, only warnings");
-  }
+const char* const text_file = "A file to write; by default standard output";
+constexpr Index most = 1'000'000'000;
 
-  using Take = std::function<void(const std::string&)>;
+using Add = FunctionRef<CommandLine(const char* name, Arguments::Command run, const char* help)>;
 
-  CLI::Option* one(const char* name, const char* type, const char* help, const Take& take) {
-    return app_.add_option_function<std::string>(name, take, help)->type_name(type);
-  }
-  CLI::Option* each(const char* name, const char* type, const char* help, const Take& take) {
-    return one(name, type, help, [](const std::string&) {})->each(take)->take_all();
-  }
-  template <class Text>
-  CLI::Option* text(const char* name, Text& value, const char* type, const char* help) {
-    return one(name, type, help, [&value](const std::string& given) { value = given; });
-  }
-  CLI::Option* texts(const char* name, std::vector<std::string>& values, const char* type,
-                     const char* help) {
-    return each(name, type, help, [&values](const std::string& given) { values.push_back(given); });
-  }
-  template <class Number>
-  void number(const char* name, Number& value, Index lowest, Index highest, const char* help) {
-    one(name, "N", help, [&value, name, lowest, highest](const std::string& given) {
-      Index number = 0;
-      const auto [end, error] = std::from_chars(given.data(), given.data() + given.size(), number);
-      if (error != std::errc() || *end != 0 || number < lowest || number > highest) {
-        throw InputError(std::string(name) + " must be a whole number from " +
-                         std::to_string(lowest) + " to " + std::to_string(highest) + ", but is " +
-                         quote(given));
-      }
-      value = number;
-    });
-  }
-  template <class Target, class Value>
-  void choice(const char* name, Target& target, std::map<std::string, Value> values,
-              const char* help) {
-    std::vector<std::string> names;
-    std::string type;
-    for (const auto& entry : values) {
-      type += (names.empty() ? "" : "|") + entry.first;
-      names.push_back(entry.first);
-    }
-    one(name, type.c_str(), help, [&target, name, names, values](const std::string& given) {
-      if (!values.contains(given)) {
-        throw InputError(std::string(name) + " cannot be " + quote(given) + "; " +
-                         suggest(given, names));
-      }
-      target = values.at(given);
-    });
-  }
-  CommandLine& flag(const char* name, bool& value, const char* help) {
-    app_.add_flag_callback(name, [&value] { value = true; }, help);
-    return *this;
-  }
-
-  CommandLine& description() {
-    text("SPEC", arguments_.description, "", "A description in YAML")->required();
-    return *this;
-  }
-  CommandLine& model() {
-    text("MODEL", arguments_.model, "", "A model file")->required();
-    return *this;
-  }
-  CommandLine& output(const char* help) {
-    text("-o,--output", arguments_.output, "FILE", help);
-    return *this;
-  }
-
-  CommandLine& data() {
-    ReadOptions& reading = arguments_.reading;
-    text("DATA", arguments_.data, "", "CSV, TSV, IDX, .npy or LIBSVM, gzipped or not")->required();
-    CLI::Option* target = texts("--target", arguments_.target, "COLUMN", "The column to predict");
-    text("--labels", arguments_.labels, "FILE", "Targets in a file of their own")->excludes(target);
-    number("--seed", arguments_.seed, 0, 9'000'000'000'000'000, "Fixes every random number");
-    choice("--header", reading.header, std::map<std::string, bool>{{"yes", true}, {"no", false}},
-           "Whether a CSV file names its columns");
-    one("--delimiter", "CHAR", "What separates cells: one character, or 'tab'",
-        [&reading](const std::string& given) {
-          const bool tab = given == "tab" || given == "\\t";
-          if (!tab && given.size() != 1)
-            throw InputError("--delimiter must be one character, or 'tab'");
-          reading.delimiter = tab ? '\t' : given[0];
-        });
-    choice("--decimal", reading.decimal, std::map<std::string, char>{{".", '.'}, {",", ','}},
-           "The decimal mark");
-    number("--skip", reading.skip, 0, 1'000'000'000, "Lines above the header");
-    text("--encoding", reading.encoding, "NAME", "Such as latin1; by default UTF-8");
-    return *this;
-  }
-
-  CommandLine& results() {
-    texts("--keep", arguments_.keep, "COLUMN", "Copy a column, such as an ID, to the output");
-    return output("A .csv, .tsv or .npy file; by default CSV on standard output");
-  }
-  CommandLine& training() {
-    texts("--set", arguments_.assignments, "KEY=VALUE", "Change a key: pretrain.epochs=5");
-    flag("--resume", arguments_.resume, "Go on from the checkpoint of a stopped run");
-    return output("The model file to write");
-  }
-  CommandLine& unlabelled() {
-    each("--unlabelled", "DATA", "More rows for pretraining",
-         [&paths = arguments_.unlabelled](const std::string& path) { paths.emplace_back(path); });
-    return *this;
-  }
-  CommandLine& validation() {
-    CLI::Option* valid =
-        text("--valid", arguments_.valid, "DATA", "Rows that choose the best epoch");
-    text("--valid-labels", arguments_.valid_labels, "FILE", "Their targets")->needs(valid);
-    return *this;
-  }
-
- private:
-  CLI::App& app_;
-  Arguments& arguments_;
-};
-
-void declare_commands(CLI::App& app, Arguments& arguments) {
-  const auto command = [&](const char* name, Arguments::Command run, const char* help) {
-    return CommandLine(app, arguments, name, run, help);
-  };
-  const char* const text_file = "A file to write; by default standard output";
-
-  CommandLine train = command("train", run_train, "Pretrain, unfold and fine-tune a net");
+void declare_training(Add add, Arguments& arguments) {
+  CommandLine train = add("train", run_train, "Pretrain, unfold and fine-tune a net");
   train.description().data().training().unlabelled().validation();
   train.number("--folds", arguments.folds, 2, 1000, "Also score the whole run by cross-validation");
   train.text("--group", arguments.group, "COLUMN", "Rows that share its value stay in one fold");
-  command("pretrain", run_pretrain, "Train the RBMs alone")
-      .description()
-      .data()
-      .training()
-      .unlabelled();
-  command("finetune", run_finetune, "Fine-tune a pretrained model")
-      .model()
-      .data()
-      .training()
-      .validation();
 
-  command("predict", run_predict, "Predict the target of each row")
-      .model()
-      .data()
-      .results()
-      .flag("--proba", arguments.probabilities, "Add the probability of each class");
-  command("evaluate", run_evaluate, "Score a model on labelled rows")
-      .model()
-      .data()
-      .output(text_file)
-      .flag("--json", arguments.json, "Write JSON");
+  CommandLine pretrain = add("pretrain", run_pretrain, "Train the RBMs alone");
+  pretrain.description().data().training().unlabelled();
 
-  CommandLine transform = command("transform", run_transform, "Write a layer's features");
-  transform.model().data().results();
-  transform.text("--layer", arguments.transform.layer, "NAME", "By default the last rbm");
-  transform.choice("--stage", arguments.transform.stage,
-                   std::map<std::string, Stage>{{"pretrained", Stage::pretrained},
-                                                {"finetuned", Stage::finetuned}},
-                   "By default the latest");
-  transform.choice(
-      "--precision", arguments.transform.precision,
-      std::map<std::string, Precision>{{"f32", Precision::f32}, {"bf16", Precision::bf16}},
-      "By default f32; bf16 is faster, and good to two or three digits");
-  command("reconstruct", run_reconstruct, "Pass rows up through the RBMs and back down")
-      .model()
-      .data()
-      .results();
+  CommandLine finetune = add("finetune", run_finetune, "Fine-tune a pretrained model");
+  finetune.model().data().training().validation();
+}
 
-  command("init", run_init, "Write a description that suits the data").data().output(text_file);
-  command("inspect", run_inspect, "Show what a model holds").model().output(text_file);
-  command("keys", run_keys, "List every key of a description").output(text_file);
-  CommandLine plugins = command("plugins", run_plugins, "List the unit types");
+void declare_results(Add add, Arguments& arguments) {
+  CommandLine predict = add("predict", run_predict, "Predict the target of each row");
+  predict.model().data().results();
+  predict.flag("--proba", arguments.probabilities, "Add the probability of each class");
+
+  CommandLine evaluate = add("evaluate", run_evaluate, "Score a model on some rows");
+  evaluate.model().data().output(text_file).flag("--json", arguments.json, "Write JSON");
+  evaluate.flag("--likelihood", arguments.likelihood, "Measure the RBMs' log-likelihood instead");
+  evaluate.flag("--pseudo-likelihood", arguments.pseudo_likelihood, "Or the pseudo-likelihood");
+  evaluate.number("--temperatures", arguments.measuring.temperatures, 1, most, "Steps of AIS");
+  evaluate.number("--chains", arguments.measuring.chains, 2, 100'000, "Runs of AIS");
+  evaluate.number("--sampled-rows", arguments.measuring.sampled_rows, 1, 100'000,
+                  "For reverse AIS, and for counts");
+
+  TransformOptions& options = arguments.transform;
+  CommandLine transform = add("transform", run_transform, "Write a layer's features");
+  transform.model().data().results().text("--layer", options.layer, "NAME",
+                                          "By default the last rbm");
+  const std::map<std::string, Stage> stages{{"pretrained", Stage::pretrained},
+                                            {"finetuned", Stage::finetuned}};
+  transform.choice("--stage", options.stage, stages, "By default the latest");
+  const std::map<std::string, Precision> precisions{{"f32", Precision::f32},
+                                                    {"bf16", Precision::bf16}};
+  transform.choice("--precision", options.precision, precisions,
+                   "By default f32; bf16 is faster, and good to two or three digits");
+
+  CommandLine reconstruct = add("reconstruct", run_reconstruct, "Pass rows up and back down");
+  reconstruct.model().data().results();
+
+  CommandLine score =
+      add("score", run_score, "Give each row's free energy and reconstruction error");
+  score.model().data().results().text("--layer", options.layer, "NAME", "By default the first rbm");
+}
+
+void declare_generation(Add add, Arguments& arguments) {
+  const char* const rows_file =
+      "A .csv, .tsv, .npy or .png file; by default CSV on standard output";
+  CommandLine sample = add("sample", run_sample, "Draw new rows");
+  sample.model().seed().output(rows_file).number("-n", arguments.count, 1, most,
+                                                 "How many; by default 100");
+  sample.texts("--given", arguments.given, "COLUMN=VALUE", "Hold a column fixed");
+  sample.text("--class", arguments.given_class, "CLASS", "Hold the class fixed");
+  sample.number("--steps", arguments.steps, 1, most, "Gibbs steps; by default 1,000");
+  sample.number("--length", arguments.sampling.length, 1, 10'000'000,
+                "The total of a row of counts");
+  sample.flag("--means", arguments.sampling.means, "Give the last step's means, as a picture does");
+
+  CommandLine impute = add("impute", run_impute, "Fill empty cells");
+  impute.model().data().output(rows_file).number("--steps", arguments.steps, 1, most,
+                                                 "Gibbs steps; by default 500");
+
+  CommandLine recommend = add("recommend", run_recommend, "Give users their best unseen items");
+  recommend.model().data().output("A .csv or .tsv file; by default standard output");
+  recommend.number("-n,--top", arguments.count, 1, most, "Items for each user; by default 10");
+}
+
+void declare_tools(Add add, Arguments& arguments) {
+  add("init", run_init, "Write a description that suits the data").data().output(text_file);
+
+  CommandLine inspect = add("inspect", run_inspect, "Show what a model holds");
+  inspect.model().output(text_file).number("--top", arguments.count, 1, 1000,
+                                           "List each unit's strongest columns instead");
+  inspect.text("--names", arguments.names, "FILE", "Their names, such as words, one on each line");
+
+  CommandLine exporter = add("export", run_export, "Write the weights as .npy files");
+  exporter.model().text("-o,--output", arguments.folder, "DIR",
+                        "A new folder; by default MODEL-weights");
+
+  CommandLine importer = add("import", run_import, "Make a model from .npy files");
+  importer.description().text("DIR", arguments.folder, "", "As export writes it")->required();
+  importer.data("--data").texts("--set", arguments.assignments, "KEY=VALUE", "Change a key");
+  importer.text("-o,--output", arguments.output, "FILE", "The model file to write")->required();
+
+  add("keys", run_keys, "List every key of a description").output(text_file);
+  CommandLine plugins = add("plugins", run_plugins, "List the unit types");
   plugins.flag("--check", arguments.check, "Hold each against its own mathematics");
   plugins.texts("UNIT", arguments.units, "", "Only these")->allow_extra_args();
 }
@@ -200,7 +110,11 @@ Arguments parse_arguments(int count, const char* const* words) {
   CLI::App app("Deepbelief: deep belief networks. See 'dbn COMMAND --help'.", "dbn");
   app.set_version_flag("--version", "dbn " DBN_VERSION);
   app.require_subcommand(1);
-  declare_commands(app, arguments);
+  const auto add = [&](const char* name, Arguments::Command run, const char* help) {
+    return CommandLine(app, arguments, name, run, help);
+  };
+  for (const auto declare : {declare_training, declare_results, declare_generation, declare_tools})
+    declare(add, arguments);
 
   std::vector<std::string> commands;
   for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());

@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include <dbn/model.hpp>
+#include <dbn/generation.hpp>
+#include <dbn/likelihood.hpp>
 
 namespace dbn::cli {
 
@@ -15,7 +16,7 @@ struct Arguments {
   using Command = void (*)(const Arguments&, const Runtime&);
 
   Command command = nullptr;
-  Path description, model, data, output;
+  Path description, model, data, output, folder;
   Path labels, valid, valid_labels;
   std::vector<Path> unlabelled;
   ReadOptions reading;
@@ -33,6 +34,15 @@ struct Arguments {
   bool probabilities = false;
   bool json = false;
   bool check = false;
+
+  bool likelihood = false;
+  bool pseudo_likelihood = false;
+  LikelihoodOptions measuring;
+  SampleOptions sampling;
+  std::vector<std::string> given;
+  std::string given_class;
+  std::optional<Index> count, steps;
+  Path names;
 
   Index threads = 0;
   std::vector<Path> plugin_path;

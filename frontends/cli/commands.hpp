@@ -13,6 +13,16 @@ void run_finetune(const Arguments& arguments, const Runtime& runtime);
 void run_predict(const Arguments& arguments, const Runtime& runtime);
 void run_transform(const Arguments& arguments, const Runtime& runtime);
 void run_reconstruct(const Arguments& arguments, const Runtime& runtime);
+void run_score(const Arguments& arguments, const Runtime& runtime);
+
+// generate.cpp
+void run_sample(const Arguments& arguments, const Runtime& runtime);
+void run_impute(const Arguments& arguments, const Runtime& runtime);
+void run_recommend(const Arguments& arguments, const Runtime& runtime);
+
+// exchange.cpp
+void run_export(const Arguments& arguments, const Runtime& runtime);
+void run_import(const Arguments& arguments, const Runtime& runtime);
 
 // evaluate.cpp
 void run_evaluate(const Arguments& arguments, const Runtime& runtime);

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <dbn/dbn.hpp>
@@ -12,7 +13,7 @@ using Json = nlohmann::ordered_json;
 
 Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 
-std::string to_json(const Evaluation& evaluation) {
+Json to_json(const Evaluation& evaluation) {
   Json json{{"rows", evaluation.rows}};
   for (const auto& [name, score] : evaluation.scores()) json[name] = score.value;
   for (const auto& [name, score] : evaluation.scores()) json["baseline"][name] = score.baseline;
@@ -26,7 +27,32 @@ std::string to_json(const Evaluation& evaluation) {
   for (const TargetScore& one : evaluation.targets) {
     json["targets"].push_back({{"name", one.name}, {"rmse", one.rmse.value}, {"r2", one.r2.value}});
   }
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json;
+}
+
+Json to_json(const Likelihood& likelihood) {
+  Json json{{"rows", likelihood.rows},
+            {"method", likelihood.method},
+            {"log_likelihood", likelihood.log_likelihood}};
+  if (likelihood.log_z) json["log_z"] = *likelihood.log_z;
+  if (likelihood.error) json["standard_error"] = *likelihood.error;
+  if (likelihood.reverse) json["reverse_log_likelihood"] = *likelihood.reverse;
+  if (likelihood.perplexity) json["perplexity"] = *likelihood.perplexity;
+  json["baseline"]["log_likelihood"] = likelihood.baseline;
+  if (likelihood.perplexity) json["baseline"]["perplexity"] = *likelihood.baseline_perplexity;
+  json["caveats"] = likelihood.caveats;
+  return json;
+}
+
+void write_scores(const Arguments& arguments, const Json& json, const std::string& text) {
+  const bool as_json = arguments.json || arguments.output.extension() == ".json";
+  write_text(arguments,
+             as_json ? json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n" : text);
+}
+
+template <class Result>
+void write_scores(const Arguments& arguments, const Result& result) {
+  write_scores(arguments, to_json(result), summarise(result));
 }
 
 // The truth may stand under another name than it did in training.
@@ -42,14 +68,31 @@ Data with_target(const Data& data, const std::vector<std::string>& names) {
 }  // namespace
 
 void run_evaluate(const Arguments& arguments, const Runtime& runtime) {
-  const Model model = Model::load(arguments.model, runtime);
+  const bool generative = arguments.likelihood || arguments.pseudo_likelihood;
+  const AnyModel any =
+      generative ? Model::load(arguments.model, runtime) : load_any(arguments, runtime);
+  if (const auto* recommender = std::get_if<Recommender>(&any)) {
+    return write_scores(arguments, recommender->evaluate(read_ratings(arguments, runtime)));
+  }
+  const auto& model = std::get<Model>(any);
   Data data = read_data(arguments, model);
+  if (arguments.likelihood && arguments.pseudo_likelihood)
+    throw InputError("ask for one likelihood at a time");
+  if (arguments.likelihood) {
+    LikelihoodOptions options = arguments.measuring;
+    options.seed = arguments.seed.value_or(options.seed);
+    return write_scores(arguments, likelihood(model, data, options));
+  }
+  if (arguments.pseudo_likelihood) {
+    const double value = pseudo_likelihood(model, data);
+    return write_scores(arguments, {{"rows", data.rows()}, {"pseudo_likelihood", value}},
+                        fmt::format("pseudo_likelihood  {:.4f}\n", value));
+  }
   const std::vector<std::string> target = column_list(arguments.target, data.table);
   if (!target.empty() && target != model.graph().schema().target().columns) {
     data = with_target(data, target);
   }
-  const Evaluation evaluation = evaluate(model, data);
-  write_text(arguments, arguments.json ? to_json(evaluation) : summarise(evaluation));
+  write_scores(arguments, evaluate(model, data));
 }
 
 }  // namespace dbn::cli

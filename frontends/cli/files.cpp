@@ -1,10 +1,12 @@
 #include "files.hpp"
 
+#include <algorithm>
 #include <iostream>
 #include <sstream>
 
 #include <dbn/base/atomic_file.hpp>
 #include <dbn/base/error.hpp>
+#include <dbn/spec/yaml.hpp>
 
 #include "commands.hpp"
 
@@ -21,6 +23,15 @@ void check_output(const Arguments& arguments) {
     if (std::filesystem::equivalent(input, arguments.output, absent)) {
       throw InputError("the output would replace the input " + input.string());
     }
+  }
+  const auto makers = {run_train, run_pretrain, run_finetune, run_import};
+  const auto other_endings = {".csv", ".tsv",  ".gz",  ".npy",  ".svm", ".yaml",
+                              ".yml", ".json", ".txt", ".xlsx", ".png"};
+  if (std::ranges::count(makers, arguments.command) > 0
+          ? std::ranges::count(other_endings, arguments.output.extension()) > 0
+          : arguments.output.extension() == ".dbn") {
+    throw InputError(arguments.output.string() +
+                     " has the ending of another kind of file; models end in .dbn");
   }
   check_writable(arguments.output);
 }
@@ -47,6 +58,26 @@ Data read_data(const Arguments& arguments, const Arguments::Path& path,
 Data read_data(const Arguments& arguments, const Model& model) {
   return read_data(arguments, arguments.data, arguments.labels,
                    model.graph().schema().table_columns(), *model.runtime().observer);
+}
+
+Data read_ratings(const Arguments& arguments, const Runtime& runtime) {
+  return read_data(arguments, arguments.data, {}, {"user", "item", "rating"}, *runtime.observer);
+}
+
+AnyModel load_any(const Arguments& arguments, const Runtime& runtime) {
+  Archive archive = load_archive(arguments.model);
+  if (Recommender::is_in(archive)) return Recommender(std::move(archive), arguments.model, runtime);
+  return Model::from_archive(std::move(archive), arguments.model, runtime);
+}
+
+std::vector<std::string> shortcuts(const Arguments& arguments, const Data& data) {
+  std::vector<std::string> assignments;
+  if (arguments.seed) assignments.push_back("seed=" + std::to_string(*arguments.seed));
+  if (!arguments.target.empty() || !arguments.labels.empty()) {
+    assignments.push_back("data.target=" +
+                          to_line(Node::list_of(column_list(arguments.target, data.table))));
+  }
+  return assignments;
 }
 
 std::vector<std::string> column_list(const std::vector<std::string>& given, const Table& table) {

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <string_view>
+#include <variant>
+
+#include <dbn/recommender.hpp>
 
 #include "arguments.hpp"
 
 namespace dbn::cli {
 
-/// Refuses an output that cannot be written, or that is one of the command's own inputs.
+/// Refuses an output that cannot be written, that is one of the command's own inputs, or
+/// that would put a model in a table's place or the reverse.
 void check_output(const Arguments& arguments);
 
 /// Writes to --output, or to standard output.
@@ -18,6 +22,15 @@ Data read_data(const Arguments& arguments, const Arguments::Path& path,
 
 /// Reads DATA for a trained model.
 Data read_data(const Arguments& arguments, const Model& model);
+
+/// Reads DATA for a recommender.
+Data read_ratings(const Arguments& arguments, const Runtime& runtime);
+
+using AnyModel = std::variant<Model, Recommender>;
+AnyModel load_any(const Arguments& arguments, const Runtime& runtime);
+
+/// --target and --seed in the form of --set.
+std::vector<std::string> shortcuts(const Arguments& arguments, const Data& data);
 
 /// Columns as they were named on the command line: "a,b" is two, unless one has that name.
 std::vector<std::string> column_list(const std::vector<std::string>& given, const Table& table);

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <fstream>
+
 #include <dbn/base/words.hpp>
 #include <dbn/dbn.hpp>
 #include <dbn/units/conformance.hpp>
@@ -30,6 +32,24 @@ std::string check(const UnitType& type) {
   return fmt::format("{:<20}ok, {} passed\n", type.name(), count_of(passed, "check"));
 }
 
+std::string list_top_columns(const Arguments& arguments, const Runtime& runtime) {
+  std::vector<std::string> names;
+  std::ifstream file(arguments.names);
+  if (!arguments.names.empty() && !file)
+    throw InputError("cannot read " + arguments.names.string());
+  for (std::string name; std::getline(file, name);)
+    names.push_back(name.substr(0, name.find('\r')));
+  std::string text;
+  Index unit = 0;
+  for (const auto& columns :
+       top_columns(Model::load(arguments.model, runtime), arguments.count.value_or(10), names)) {
+    text += fmt::format("{:>4} ", ++unit);
+    for (const std::string& column : columns) text += " " + printable(column);
+    text += '\n';
+  }
+  return text;
+}
+
 }  // namespace
 
 void run_init(const Arguments& arguments, const Runtime& runtime) {
@@ -39,7 +59,12 @@ void run_init(const Arguments& arguments, const Runtime& runtime) {
 }
 
 void run_inspect(const Arguments& arguments, const Runtime& runtime) {
-  write_text(arguments, summarise(Model::load(arguments.model, runtime)));
+  if (arguments.count || !arguments.names.empty())
+    return write_text(arguments, list_top_columns(arguments, runtime));
+  const AnyModel any = load_any(arguments, runtime);
+  const Model* model = std::get_if<Model>(&any);
+  write_text(arguments,
+             model != nullptr ? summarise(*model) : std::get<Recommender>(any).summary());
 }
 
 void run_keys(const Arguments& arguments, const Runtime& /*runtime*/) {

@@ -1,77 +1,45 @@
 #include <fmt/format.h>
 
-#include <dbn/data/table_writer.hpp>
 #include <dbn/dbn.hpp>
 
 #include "commands.hpp"
 #include "files.hpp"
+#include "result_writer.hpp"
 
 namespace dbn::cli {
 namespace {
 
-// Writes results behind the columns of --keep.
-class ResultWriter {
- public:
-  ResultWriter(const Arguments& arguments, const Data& data,
-               const std::vector<std::string>& names) {
-    std::vector<std::string> header = column_list(arguments.keep, data.table);
-    for (const std::string& name : header) kept_.push_back(data.table.texts(name));
-    header.insert(header.end(), names.begin(), names.end());
-    writer_ = TableWriter::open(arguments.output, std::move(header), data.rows());
-  }
-
-  void write(const std::vector<ColumnBlock>& results, Index rows) {
-    std::vector<ColumnBlock> blocks;
-    blocks.reserve(kept_.size() + results.size());
-    for (const auto& texts : kept_) blocks.emplace_back(std::span(texts).subspan(written_, rows));
-    blocks.insert(blocks.end(), results.begin(), results.end());
-    writer_->write(blocks);
-    written_ += rows;
-  }
-  void finish() { writer_->finish(); }
-
- private:
-  std::vector<std::vector<std::string>> kept_;
-  std::unique_ptr<TableWriter> writer_;
-  Index written_ = 0;
-};
-
-void write_all(const Arguments& arguments, const Data& data, const std::vector<std::string>& names,
-               const std::vector<ColumnBlock>& blocks) {
-  ResultWriter writer(arguments, data, names);
-  writer.write(blocks, data.rows());
-  writer.finish();
-}
-
-void write_columns(const Arguments& arguments, const Data& data, const Columns& columns) {
-  std::vector<ColumnBlock> blocks;
-  for (const DecodedColumn& column : columns.values) {
-    std::visit([&](const auto& values) { blocks.emplace_back(std::span(values)); }, column);
-  }
-  write_all(arguments, data, columns.names, blocks);
-}
-
-}  // namespace
-
-void run_predict(const Arguments& arguments, const Runtime& runtime) {
-  const Model model = Model::load(arguments.model, runtime);
+void write_predictions(const Arguments& arguments, const Model& model) {
   const Data data = read_data(arguments, model);
   const Predictions predictions = model.predict(data);
   std::vector<std::string> names{"prediction"};
   std::vector<ColumnBlock> blocks;
   if (!model.classes().empty()) blocks.emplace_back(std::span(predictions.labels));
-  for (const std::vector<double>& values : predictions.values)
-    blocks.emplace_back(std::span(values));
+  for (const auto& values : predictions.values) blocks.emplace_back(std::span(values));
   if (blocks.size() > 1) {
     names = model.target_names();
     for (std::string& name : names) name.insert(0, "prediction_");
   }
   if (arguments.probabilities) {
-    if (model.classes().empty()) throw InputError("--proba needs a classifier");
     names.insert(names.end(), model.classes().begin(), model.classes().end());
     blocks.emplace_back(&predictions.probabilities);
   }
-  write_all(arguments, data, names, blocks);
+  ResultWriter writer(arguments, &data, names, data.rows());
+  writer.write(blocks, data.rows());
+  writer.finish();
+}
+
+}  // namespace
+
+void run_predict(const Arguments& arguments, const Runtime& runtime) {
+  const AnyModel any = load_any(arguments, runtime);
+  const Model* model = std::get_if<Model>(&any);
+  if (arguments.probabilities && (model == nullptr || model->classes().empty())) {
+    throw InputError("--proba needs a classifier");
+  }
+  if (model != nullptr) return write_predictions(arguments, *model);
+  const Data pairs = read_ratings(arguments, runtime);
+  write_columns(arguments, &pairs, {{"prediction"}, {std::get<Recommender>(any).predict(pairs)}});
 }
 
 void run_transform(const Arguments& arguments, const Runtime& runtime) {
@@ -79,10 +47,9 @@ void run_transform(const Arguments& arguments, const Runtime& runtime) {
   const Vertex& layer = model.transformed_layer(arguments.transform);
   const Data data = read_data(arguments, model);
   std::vector<std::string> names;
-  for (Index unit = 1; unit <= layer.units.width; ++unit) {
+  for (Index unit = 1; unit <= layer.units.width; ++unit)
     names.push_back(fmt::format("{}_{}", layer.name, unit));
-  }
-  ResultWriter writer(arguments, data, names);
+  ResultWriter writer(arguments, &data, names, data.rows());
   model.transform(data, arguments.transform,
                   [&](const Tensor& features) { writer.write({&features}, features.rows); });
   writer.finish();
@@ -91,7 +58,13 @@ void run_transform(const Arguments& arguments, const Runtime& runtime) {
 void run_reconstruct(const Arguments& arguments, const Runtime& runtime) {
   const Model model = Model::load(arguments.model, runtime);
   const Data data = read_data(arguments, model);
-  write_columns(arguments, data, reconstruct(model, data));
+  write_rows(arguments, model, &data, reconstruct(model, data));
+}
+
+void run_score(const Arguments& arguments, const Runtime& runtime) {
+  const Model model = Model::load(arguments.model, runtime);
+  const Data data = read_data(arguments, model);
+  write_columns(arguments, &data, score(model, data, arguments.transform.layer));
 }
 
 }  // namespace dbn::cli

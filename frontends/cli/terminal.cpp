@@ -80,6 +80,8 @@ void stop_on_signals() {
   };
   std::signal(SIGINT, handler);
   std::signal(SIGTERM, handler);
+  if (std::signal(SIGHUP, handler) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // as under nohup
+  std::signal(SIGPIPE, SIG_IGN);  // nobody reads the progress any more, but the model is wanted
 }
 
 }  // namespace dbn::cli

@@ -31,7 +31,8 @@ class Terminal : public Observer {
   Clock::time_point last_shown_ = Clock::now();
 };
 
-/// From now on Ctrl-C and SIGTERM ask training to stop. A second Ctrl-C ends the program at once.
+/// From now on Ctrl-C, SIGTERM and SIGHUP ask training to stop. A second Ctrl-C ends the program at
+/// once.
 void stop_on_signals();
 
 }  // namespace dbn::cli

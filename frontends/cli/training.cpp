@@ -1,5 +1,4 @@
 #include <dbn/dbn.hpp>
-#include <dbn/spec/yaml.hpp>
 
 #include "commands.hpp"
 #include "files.hpp"
@@ -7,17 +6,6 @@
 
 namespace dbn::cli {
 namespace {
-
-// Adds --target and --seed in the form of --set.
-std::vector<std::string> with_shortcuts(std::vector<std::string> assignments,
-                                        const Arguments& arguments, const Data& data) {
-  if (arguments.seed) assignments.push_back("seed=" + std::to_string(*arguments.seed));
-  if (!arguments.target.empty() || !arguments.labels.empty()) {
-    assignments.push_back("data.target=" +
-                          to_line(Node::list_of(column_list(arguments.target, data.table))));
-  }
-  return assignments;
-}
 
 TrainOptions options_for(const Arguments& arguments, const Runtime& runtime, const Data& data) {
   const std::vector<std::string> names =
@@ -45,15 +33,15 @@ void require_output(const Arguments& arguments) {
 }
 
 void train_and_save(const Arguments& arguments, const TrainOptions& options,
-                    FunctionRef<Model()> make_model) {
+                    FunctionRef<AnyModel()> make_model) {
   stop_on_signals();
   try {
-    const Model model = make_model();
+    const AnyModel model = make_model();
     if (!arguments.output.empty()) {
-      model.save(arguments.output);
+      std::visit([&](const auto& trained) { trained.save(arguments.output); }, model);
       options.runtime.observer->note("wrote " + arguments.output.string());
     }
-    if (const auto scores = cross_validation(model)) write_text({}, summarise(*scores));
+    if (arguments.folds > 0) write_text({}, summarise(*cross_validation(std::get<Model>(model))));
   } catch (const Interrupted&) {
     if (options.checkpoint.empty()) throw;
     throw Interrupted("training was stopped; the same command with --resume goes on from " +
@@ -68,9 +56,12 @@ void start_from_description(const Arguments& arguments, const Runtime& runtime,
   const Description written = Description::read(arguments.description).with(arguments.assignments);
   const Data data = read_data(arguments, arguments.data, arguments.labels,
                               written.settings().data.target, *runtime.observer);
-  const Description description = written.with(with_shortcuts({}, arguments, data));
+  const Description description = written.with(shortcuts(arguments, data));
   const TrainOptions options = options_for(arguments, runtime, data);
-  train_and_save(arguments, options, [&] { return procedure(description, data, options); });
+  train_and_save(arguments, options, [&]() -> AnyModel {
+    if (Recommender::suits(description)) return Recommender::train(description, data, options);
+    return procedure(description, data, options);
+  });
 }
 
 }  // namespace
@@ -88,7 +79,8 @@ void run_finetune(const Arguments& arguments, const Runtime& runtime) {
   const Model model = Model::load(arguments.model, runtime);
   const Data data = read_data(arguments, model);
   const TrainOptions options = options_for(arguments, runtime, data);
-  const auto assignments = with_shortcuts(arguments.assignments, arguments, data);
+  std::vector<std::string> assignments = arguments.assignments;
+  std::ranges::copy(shortcuts(arguments, data), std::back_inserter(assignments));
   train_and_save(arguments, options, [&] { return finetune(model, data, assignments, options); });
 }
 

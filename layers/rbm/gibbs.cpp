@@ -1,44 +1,59 @@
 #include <dbn/layers/rbm/gibbs.hpp>
 
-namespace dbn {
-namespace {
+#include <dbn/compute/tile_math.hpp>
 
-void draw(const UnitBlock& units, const Tile& field, Gibbs::Key key, Counts counts,
-          FunctionRef<void(const Drawn&)> tap, LeftMatrix& chains) {
-  const ScratchTile mean(field), sample(field);
-  units.mean(field, mean, counts);
-  if (key) units.sample(field, mean, *key, sample, counts);
+namespace dbn {
+
+Gibbs::Gibbs(const Rbm& rbm)
+    : rbm_(rbm),
+      hidden_(rbm.precision()),
+      visible_(rbm.parts(), Signal{LeftMatrix(rbm.precision())}) {
+  for (const Signal& signal : visible_) visible_list_.push_back(&signal);
+}
+
+void Gibbs::start(Index rows, Counts counts) {
+  rows_ = rows;
+  hidden_.reshape(rows, rbm_.hidden_width());
+  for (Index part = 0; part < rbm_.parts(); ++part) {
+    visible_[part].dense.reshape(rows, rbm_.visible[part].units().width);
+  }
+  if (const std::optional<Index> part = rbm_.count_part()) {
+    visible_[*part].counts.resize(rows);
+    for (Index r = 0; r < rows; ++r) visible_[*part].counts[r] = counts[r % std::ssize(counts)];
+  }
+}
+
+void Gibbs::set_hidden(const Tensor& states) {
+  for_each_tile(rbm_.hidden.units.tiling(rows_), 0, [&](const Tile& tile) {
+    read_block(states, tile);
+    hidden_.store(tile);
+  });
+}
+
+void Gibbs::draw(const UnitBlock& units, const Tile& field, const float* base, Key key,
+                 Counts counts, Tap tap, LeftMatrix& chains) const {
+  const ScratchTile mean(field), sample(field), tempered(field);
+  if (!betas.empty()) shrink_towards(field, base, betas, tempered);
+  const Tile& felt = betas.empty() ? field : tempered;
+  units.mean(felt, mean, counts);
+  if (key) units.sample(felt, mean, *key, sample, counts);
   const Tile& state = key ? sample : mean;
   tap({field, mean, state});
   chains.store(state);
 }
 
-}  // namespace
-
-Gibbs::Gibbs(const Rbm& rbm, Precision precision)
-    : rbm_(rbm), hidden_(precision), visible_(rbm.parts(), Signal{LeftMatrix(precision)}) {
-  for (const Signal& signal : visible_) visible_list_.push_back(&signal);
-}
-
-void Gibbs::start(Index rows, Signals data) {
-  rows_ = rows;
-  hidden_.reshape(rows, rbm_.hidden_width());
-  for (Index part = 0; part < rbm_.parts(); ++part) {
-    visible_[part].dense.reshape(rows, rbm_.visible[part].units().width);
-    if (!data.empty()) visible_[part].counts = data[part]->counts;
-  }
-}
-
-void Gibbs::up(Signals visible, Key key, HiddenTap tap) {
+void Gibbs::up(Signals visible, Key key, Tap tap) {
   rbm_.hidden.field(visible, rows_, [&](const Tile& field) {
-    draw(rbm_.hidden.units, field, key, {}, tap, hidden_);
+    draw(rbm_.hidden.units, field, nullptr, key, {}, tap, hidden_);
   });
 }
 
-void Gibbs::down(Index part, Key key, VisibleTap tap) {
+void Gibbs::down(Index part, Key key, Tap tap) {
   if (key) key = *key / part;
+  const UnitBlock& units = rbm_.visible[part];
+  const float* base = bases.empty() ? units.bias() : bases[part].data();
   rbm_.visible_field(part, hidden_, rows_, [&](const Tile& field) {
-    draw(rbm_.visible[part], field, key, visible_[part].counts, tap, visible_[part].dense);
+    draw(units, field, base, key, visible_[part].counts, tap, visible_[part].dense);
   });
 }
 

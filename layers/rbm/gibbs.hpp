@@ -16,31 +16,41 @@ struct Drawn {
 /// A batch of Gibbs chains of one RBM. Every sampler in the library is a way to drive it.
 class Gibbs {
  public:
-  using HiddenTap = FunctionRef<void(const Drawn&)>;
-  using VisibleTap = FunctionRef<void(const Drawn&)>;
+  using Tap = FunctionRef<void(const Drawn&)>;
   /// With a key the units are sampled; without one they take their means.
   using Key = std::optional<RandomKey>;
 
-  Gibbs(const Rbm& rbm, Precision precision);
+  explicit Gibbs(const Rbm& rbm);
   Gibbs(const Gibbs&) = delete;
   Gibbs& operator=(const Gibbs&) = delete;
 
-  /// Sets the number of chains. Count units keep the totals that they have in `data`.
-  void start(Index rows, Signals data);
+  /// Sets the number of chains. Count units get the totals in `counts`, over and over.
+  void start(Index rows, Counts counts = {});
+
+  /// Chain r then follows the RBM whose couplings and hidden bias are multiplied by betas[r], and
+  /// whose visible bias is  base + betas[r] (a - base).  Taps still see the untempered field.
+  /// No `betas` is the RBM itself, and no `bases` keeps the visible bias.
+  std::vector<float> betas;
+  std::vector<Buffer> bases;
 
   /// h given some visible state, such as data.
-  void up(Signals visible, Key key, HiddenTap tap);
+  void up(Signals visible, Key key, Tap tap);
   /// h given the chains' own visible state.
-  void up(Key key, HiddenTap tap) { up(visible_list_, key, tap); }
+  void up(Key key, Tap tap) { up(visible_list_, key, tap); }
   /// One part of v given h.
-  void down(Index part, Key key, VisibleTap tap);
+  void down(Index part, Key key, Tap tap);
 
   Index rows() const { return rows_; }
+  /// Sets the chains' hidden state from the rows of `states`.
+  void set_hidden(const Tensor& states);
   LeftMatrix& hidden() { return hidden_; }
   Signal& visible(Index part) { return visible_[part]; }
   Signals signals() const { return visible_list_; }
 
  private:
+  void draw(const UnitBlock& units, const Tile& field, const float* base, Key key, Counts counts,
+            Tap tap, LeftMatrix& chains) const;
+
   const Rbm& rbm_;
   Index rows_ = 0;
   LeftMatrix hidden_;

@@ -1,5 +1,6 @@
 #include <dbn/layers/rbm/rbm.hpp>
 
+#include <dbn/base/error.hpp>
 #include <dbn/compute/tile_math.hpp>
 
 namespace dbn {
@@ -8,8 +9,30 @@ Rbm::Rbm(const Graph& graph, Index vertex, const Tensors& tensors, Precision pre
          std::optional<Optimizer> optimizer)
     : hidden(graph, vertex, tensors, {precision, true, optimizer}) {
   for (const Index parent : graph[vertex].parents) {
+    if (graph[parent].is_target()) label_part = parts();
     visible.emplace_back(graph[parent].units, tensors, visible_prefix(graph[vertex], graph[parent]),
                          Use{.optimizer = optimizer});
+  }
+}
+
+std::optional<Index> Rbm::count_part() const {
+  for (Index part = 0; part < parts(); ++part) {
+    if (visible[part].units().type.counts()) return part;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Rbm::type_without_energy() const {
+  for (Index side = 0; side <= parts(); ++side) {
+    const UnitType& type = (side < parts() ? visible[side] : hidden.units).units().type;
+    if (!type.has_energy()) return type.name();
+  }
+  return std::nullopt;
+}
+
+void Rbm::require_energy(std::string_view purpose) const {
+  if (const auto type = type_without_energy()) {
+    throw InputError(std::string(purpose) + " needs an energy, and " + *type + " units have none");
   }
 }
 

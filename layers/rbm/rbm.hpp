@@ -10,7 +10,8 @@ namespace dbn {
 ///   E(v, h) = sum over the parts of (U(v) - a.v - v'Wh) + U(h) - count b.h
 struct Rbm {
   DenseLayer hidden;
-  std::vector<UnitBlock> visible;  ///< the RBM's own bias and parameters for each parent
+  std::vector<UnitBlock> visible;   ///< the RBM's own bias and parameters for each parent
+  std::optional<Index> label_part;  ///< the parent that is the target
 
   Rbm(const Graph& graph, Index vertex, const Tensors& tensors, Precision precision,
       std::optional<Optimizer> optimizer = {});
@@ -20,8 +21,16 @@ struct Rbm {
     return vertex.prefix() + "visible/" + parent.prefix();
   }
 
+  Precision precision() const { return hidden.weights.front().forward().precision(); }
   Index parts() const { return std::ssize(visible); }
   Index hidden_width() const { return hidden.units.units().width; }
+
+  /// The part that holds counts.
+  std::optional<Index> count_part() const;
+  /// The name of a unit type of this RBM that has no energy.
+  std::optional<std::string> type_without_energy() const;
+  /// Throws InputError if there is one, saying that `purpose` needs it.
+  void require_energy(std::string_view purpose) const;
 
   /// Hands each tile of one part's field,  a + h . W',  to `epilogue`.
   void visible_field(Index part, const LeftMatrix& hidden_state, Index rows,

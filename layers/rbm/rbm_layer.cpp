@@ -5,8 +5,8 @@
 
 #include <dbn/base/words.hpp>
 #include <dbn/graph/stuck_units.hpp>
-#include <dbn/layers/rbm/contrastive.hpp>
-#include <dbn/layers/rbm/start.hpp>
+#include <dbn/layers/rbm/learning/contrastive.hpp>
+#include <dbn/layers/rbm/learning/start.hpp>
 #include <dbn/train/epoch_loop.hpp>
 
 namespace dbn {
@@ -45,6 +45,10 @@ class RbmLayer : public HiddenLayer {
     } else if (group_size_) {
       where.fail(fmt::format("{} units have no groups, so no 'group_size'", units.type.name()));
     }
+    const auto counts = [](const Vertex* parent) { return parent->units.type.counts(); };
+    if (pretraining.centering && std::ranges::any_of(site.parents, counts)) {
+      where.fail("centering is not defined for counts, since their total scales the hidden bias");
+    }
     return {{name, std::move(units)}};
   }
 
@@ -62,7 +66,10 @@ class RbmLayer : public HiddenLayer {
     const RbmStart start = start_rbm(task, pretraining, feed);
     const Plan plan{
         .section = "pretrain",
-        .labels = {.phase = "pretrain", .layer = name, .loss_name = "reconstruction error"},
+        .labels = {.phase = "pretrain",
+                   .layer = name,
+                   .loss_name = task.graph.target_reader() == task.vertex ? "label loss"
+                                                                          : "reconstruction error"},
         .curves = name + "/curve/",
         .learning = learning,
         .automatic_rate = start.automatic_rate,

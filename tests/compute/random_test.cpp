@@ -11,17 +11,9 @@ namespace {
 constexpr Index side = 500;
 constexpr double draws = side * side;
 
-Tensor drawn(const Tiling& tiling, TileFunction fill) {
-  Tensor values(tiling.rows, tiling.columns);
-  for_each_tile(tiling, 0, [&](const Tile& tile) {
-    fill(tile);
-    write_block(tile, values);
-  });
-  return values;
-}
-
 Tensor uniforms(RandomKey key, bool whole_rows = false) {
-  return drawn(Tiling::batch(side, side, whole_rows), [&](const Tile& tile) { key.uniform(tile); });
+  return gather_tiles(Tiling::batch(side, side, whole_rows),
+                      [&](const Tile& tile) { key.uniform(tile); });
 }
 
 // Of pairs (a[i], b[i + lag]) in 16 x 16 cells. It has mean 255 and deviation 22.6.
@@ -56,7 +48,7 @@ TEST_CASE("uniform numbers are independent across columns, rows, keys and seeds"
 
 TEST_CASE("normal numbers follow the normal distribution") {
   Tensor values =
-      drawn(Tiling::batch(side, side), [](const Tile& tile) { RandomKey(2).normal(tile); });
+      gather_tiles(Tiling::batch(side, side), [](const Tile& tile) { RandomKey(2).normal(tile); });
   for (float& value : values.values) value = 0.4999999 * std::erfc(-value / M_SQRT2);
   CHECK(chi_square(values, values, 1) < 350);
 }
@@ -73,7 +65,7 @@ TEST_CASE("every order of a shuffle is equally likely") {
 }
 
 TEST_CASE("dropout drops its share and keeps the mean") {
-  const Tensor values = drawn(Tiling::batch(side, side), [](const Tile& tile) {
+  const Tensor values = gather_tiles(Tiling::batch(side, side), [](const Tile& tile) {
     std::fill_n(tile.data, tile.floats(), 1.0F);
     drop_out(tile, 0.2F, RandomKey(4));
   });

@@ -1,4 +1,4 @@
-#include <dbn/layers/rbm/contrastive.hpp>
+#include <dbn/layers/rbm/learning/contrastive.hpp>
 #include <dbn/layers/rbm/stack.hpp>
 
 #include "enumeration.hpp"

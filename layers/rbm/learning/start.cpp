@@ -1,9 +1,9 @@
-#include <dbn/layers/rbm/start.hpp>
+#include <dbn/layers/rbm/learning/start.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include <dbn/layers/rbm/moments.hpp>
 #include <dbn/layers/rbm/rbm.hpp>
 
 namespace dbn {
@@ -15,28 +15,12 @@ constexpr Index most_rows_for_moments = 20'000;
 // moments and all but stands still. With less, the weights have to explain the rest.
 constexpr double variance_share = 0.1;
 
-struct Moments {
-  std::vector<double> sums, squares;
-
-  void add(const Tile& tile) {
-    for (Index r = 0; r < tile.rows; ++r) {
-      for (Index c = 0; c < tile.columns; ++c) {
-        const double value = tile.row(r)[c];
-        sums[tile.first_column + c] += value;
-        squares[tile.first_column + c] += value * value;
-      }
-    }
-  }
-};
-
 // Returns the share of the usual SGD rate that suits these units and values.
 double start_visible(const Pretraining& task, Feed& feed, Tensors& tensors) {
   const Vertex& vertex = task.graph[task.vertex];
   std::vector<Moments> parts;
-  for (const Index parent : vertex.parents) {
-    const std::vector<double> zeros(task.graph[parent].units.width);
-    parts.push_back({zeros, zeros});
-  }
+  parts.reserve(vertex.parents.size());
+  for (const Index parent : vertex.parents) parts.emplace_back(task.graph[parent].units.width);
   const std::vector<Index> rows = spread_rows(feed.rows(), most_rows_for_moments);
   // So few rows make one block, and no two tiles share a column.
   for (std::size_t first = 0; first < rows.size(); first += least_batch_tile_rows) {
@@ -47,18 +31,17 @@ double start_visible(const Pretraining& task, Feed& feed, Tensors& tensors) {
   double largest_square = 1;
   for (std::size_t p = 0; p < parts.size(); ++p) {
     const Vertex& parent = task.graph[vertex.parents[p]];
-    std::vector<float> means, variances;
+    const std::vector<float> means = parts[p].means();
+    std::vector<float> variances = parts[p].variances();
+    double squares = 0;
     for (Index c = 0; c < parent.units.width; ++c) {
-      const double mean = parts[p].sums[c] / rows.size();
-      means.push_back(mean);
-      variances.push_back(variance_share *
-                          std::max(parts[p].squares[c] / rows.size() - mean * mean, 0.0));
+      squares += variances[c] + means[c] * means[c];
+      variances[c] *= variance_share;
     }
     parent.units.start(means, variances, Rbm::visible_prefix(vertex, parent), tensors);
     least_scale = std::min<double>(least_scale, parent.units.type.traits.rate_scale);
-    const double squares = std::accumulate(parts[p].squares.begin(), parts[p].squares.end(), 0.0);
     if (!std::isfinite(parent.units.type.traits.highest)) {
-      largest_square = std::max(largest_square, squares / rows.size() / parent.units.width);
+      largest_square = std::max(largest_square, squares / parent.units.width);
     }
   }
   // The likelihood's curvature grows with the inputs' mean square.

@@ -1,0 +1,152 @@
+#include <dbn/exchange.hpp>
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include <dbn/base/error.hpp>
+#include <dbn/data/npy_writer.hpp>
+#include <dbn/detail/trainer.hpp>
+#include <dbn/layers/rbm/rbm.hpp>
+
+namespace dbn {
+namespace {
+
+using Path = std::filesystem::path;
+
+// One file: some tensors, one after the other.
+struct WeightFile {
+  struct Piece {
+    std::string name;
+    Index rows, columns;
+  };
+
+  std::vector<Piece> pieces;
+  bool is_vector = true;
+
+  std::vector<Index> shape() const {
+    Index length = 0;
+    for (const Piece& piece : pieces) length += is_vector ? piece.columns : piece.rows;
+    return is_vector ? std::vector{length} : std::vector{length, pieces.front().columns};
+  }
+};
+
+using WeightFiles = std::map<Path, WeightFile>;
+
+void add_unit_files(const Units& units, const std::string& prefix, const std::string& stem,
+                    WeightFiles& files) {
+  std::vector<std::string> names{"bias"};
+  names.insert(names.end(), units.type.table.parameters,
+               units.type.table.parameters + units.type.table.parameter_count);
+  for (const std::string& name : names)
+    files[stem + name + ".npy"].pieces.push_back({prefix + name, 1, units.width});
+}
+
+Path folder_of(const Graph& graph, const Vertex& vertex, Stage stage) {
+  if (stage == Stage::finetuned) return Path("finetuned") / vertex.name;
+  return graph.hidden().size() == 1 ? "" : vertex.name;
+}
+
+WeightFiles files_of(const Graph& graph, Stage stage) {
+  std::vector<Index> vertices = graph.hidden();
+  if (stage == Stage::finetuned) vertices.push_back(*graph.head());
+  WeightFiles files;
+  for (const Index at : vertices) {
+    const Vertex& vertex = graph[at];
+    const Path folder = folder_of(graph, vertex, stage);
+    add_unit_files(vertex.units, vertex.prefix(), folder / "hidden_", files);
+    WeightFile& weights = files[folder / "weights.npy"];
+    weights.is_vector = false;
+    for (const Index parent : vertex.parents) {
+      weights.pieces.push_back(
+          {vertex.weights_from(graph[parent]), graph[parent].units.width, vertex.units.width});
+      if (stage == Stage::finetuned) continue;
+      add_unit_files(graph[parent].units, Rbm::visible_prefix(vertex, graph[parent]),
+                     folder / "visible_", files);
+    }
+  }
+  return files;
+}
+
+void read_file(const Path& path, const WeightFile& file, const std::string& prefix,
+               Tensors& tensors) {
+  const Table table = Data::read(path).table;
+  const std::vector<Index> shape = file.shape();
+  const bool fits = file.is_vector ? table.rows() * table.columns() == shape[0] &&
+                                         std::min(table.rows(), table.columns()) == 1
+                                   : table.rows() == shape[0] && table.columns() == shape[1];
+  if (!fits) {
+    throw InputError(
+        fmt::format("{} is {} x {}, but the description needs {}{}", path.string(), table.rows(),
+                    table.columns(), shape[0],
+                    file.is_vector ? " values" : fmt::format(" x {}: visible x hidden", shape[1])));
+  }
+  Index at = 0;
+  for (const WeightFile::Piece& piece : file.pieces) {
+    for (float& value : (tensors[prefix + piece.name] = Tensor(piece.rows, piece.columns)).values) {
+      value = static_cast<float>(table.number(at / table.columns(), at % table.columns()));
+      if (!std::isfinite(value))
+        throw InputError(table.place(at / table.columns(), at % table.columns()) +
+                         " is not finite");
+      ++at;
+    }
+  }
+}
+
+// A net whose one input is unscaled, and two rows of its width to settle the columns on.
+std::pair<Description, Data> without_data(const Description& description, const Path& folder) {
+  std::vector<const Layer*> inputs, hidden;
+  for (const auto& layer : description.layers()) {
+    if (role<InputLayer>(*layer) != nullptr) inputs.push_back(layer.get());
+    if (role<HiddenLayer>(*layer) != nullptr) hidden.push_back(layer.get());
+  }
+  if (inputs.size() != 1 || hidden.empty())
+    throw InputError("import needs --data, unless the net is RBMs on one input");
+  Tensor rows(
+      2,
+      Data::read(folder / (hidden.size() == 1 ? "" : hidden.front()->name) / "weights.npy").rows());
+  std::ranges::fill(rows.row(1), 1.0F);
+  return {description.with({"layers." + inputs.front()->name + ".scale=none", "data={}"}),
+          Table(std::move(rows))};
+}
+
+}  // namespace
+
+void export_weights(const Model& model, const Path& folder) {
+  std::error_code error;
+  if (std::filesystem::exists(folder) &&
+      !(std::filesystem::is_directory(folder) && std::filesystem::is_empty(folder))) {
+    throw InputError(folder.string() + " is there already; name a new or empty folder");
+  }
+  for (const Stage stage : {Stage::pretrained, Stage::finetuned}) {
+    if (!model.has(stage)) continue;
+    for (const auto& [path, file] : files_of(model.graph(), stage)) {
+      std::vector<float> values;
+      for (const WeightFile::Piece& piece : file.pieces) {
+        const Tensor& tensor =
+            tensor_of_shape(model.tensors(stage), piece.name, piece.rows, piece.columns);
+        values.insert(values.end(), tensor.values.begin(), tensor.values.end());
+      }
+      std::filesystem::create_directories((folder / path).parent_path(),
+                                          error);  // the write reports it
+      save_npy(values, file.shape(), folder / path);
+    }
+  }
+}
+
+Model import_weights(const Description& description, const Path& folder,
+                     const std::optional<Data>& data, const Runtime& runtime) {
+  const auto [net, rows] = data ? std::pair(description, *data) : without_data(description, folder);
+  const bool finetuned =
+      data && net.head() != nullptr && std::filesystem::exists(folder / "finetuned");
+  Graph graph = detail::fit_graph(net, {&rows, 1}, finetuned, runtime);
+  Tensors tensors;
+  for (const Stage stage : {Stage::pretrained, Stage::finetuned}) {
+    if (stage == Stage::finetuned && !finetuned) continue;
+    for (const auto& [path, file] : files_of(graph, stage))
+      read_file(folder / path, file, stage_prefix(stage), tensors);
+  }
+  return {std::move(graph), std::move(tensors), runtime};
+}
+
+}  // namespace dbn

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include <dbn/layers/rbm/rbm.hpp>
+
+// Free energies: minus the log of an RBM's unnormalised probability, with one side summed out.
+namespace dbn {
+
+/// A batch of visible states, whole: one tensor for each part.
+class VisibleState {
+ public:
+  VisibleState(const Rbm& rbm, std::vector<const Tensor*> parts);
+  VisibleState(const VisibleState&) = delete;
+  VisibleState& operator=(const VisibleState&) = delete;
+
+  Index rows() const { return parts_.front()->rows; }
+  const Tensor& part(Index at) const { return *parts_[at]; }
+  Signals signals() const { return signal_list_; }
+
+ private:
+  std::vector<const Tensor*> parts_;
+  std::vector<Signal> signals_;
+  std::vector<const Signal*> signal_list_;
+};
+
+/// energies += U(s) - bias_scale bias.s, for each row s of `states`.
+void add_own_terms(const UnitBlock& units, const Tensor& states, Counts counts, Counts bias_scales,
+                   std::span<double> energies);
+
+/// F(v) = sum over the parts of (U(v) - a.v) - A(b + v'W). A label part is summed out too.
+std::vector<double> visible_free_energy(const Rbm& rbm, const VisibleState& visible);
+
+/// F(h) = U(h) - count b.h - sum over the parts of A(a + Wh)
+std::vector<double> hidden_free_energy(const Rbm& rbm, const Tensor& hidden, Counts counts);
+
+/// For each row, the sum over the visible units of log p(unit | all others). Needs discrete units.
+std::vector<double> pseudo_likelihood(const Rbm& rbm, const VisibleState& visible);
+
+}  // namespace dbn

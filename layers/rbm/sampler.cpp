@@ -1,0 +1,72 @@
+#include <dbn/layers/rbm/sampler.hpp>
+
+#include <algorithm>
+#include <ranges>
+
+#include <dbn/layers/rbm/partition.hpp>
+
+namespace dbn {
+
+Sampler::Sampler(const Stack& stack, std::vector<Index> tree, std::map<Index, Clamp> clamps)
+    : stack_(stack), tree_(std::move(tree)), clamps_(std::move(clamps)) {
+  Stack::Values values;
+  for (const auto& [input, clamp] : clamps_) {
+    values[input] = clamp.values;
+    if (std::ranges::max(clamp.known.values) == 0) continue;
+    clamped_.push_back(input);
+    passes_up_ |= std::ranges::count(stack.graph()[tree_.back()].parents, input) == 0;
+  }
+  stack.up(values, tree_);
+  for (const Index vertex : tree_) {
+    const VisibleState start = stack.visible(vertex, values);
+    Gibbs& gibbs = chains_.try_emplace(vertex, stack.rbm(vertex)).first->second;
+    gibbs.start(start.rows(), bias_scales(start.signals()));
+    if (vertex == tree_.back()) gibbs.bases = base_biases(stack.rbm(vertex), start);
+    for (Index part = 0; part < std::ssize(start.signals()); ++part) {
+      gibbs.visible(part) = *start.signals()[part];
+      as_visible_[stack.graph()[vertex].parents[part]] = &gibbs.visible(part).dense;
+    }
+  }
+}
+
+void Sampler::temper(float beta) {
+  Gibbs& top = chains_.at(tree_.back());
+  top.betas.assign(beta < 1 ? top.rows() : 0, beta);
+}
+
+void Sampler::step(RandomKey key) {
+  advance(key, passes_up_, [](Index, const Drawn&) {});
+}
+
+void Sampler::step(RandomKey key, Tap tap) { advance(key, true, tap); }
+
+void Sampler::advance(RandomKey key, bool to_inputs, Tap tap) {
+  for (const Index vertex : tree_) {
+    if (passes_up_ || vertex == tree_.back()) up(vertex, key / "up" / vertex);
+  }
+  for (const Index vertex : tree_ | std::views::reverse) {
+    if (to_inputs || vertex == tree_.back()) down(vertex, key / "down" / vertex, tap);
+  }
+}
+
+void Sampler::up(Index vertex, RandomKey key) {
+  LeftMatrix* above = vertex == tree_.back() ? nullptr : as_visible_.at(vertex);
+  chains_.at(vertex).up(key, [&](const Drawn& hidden) {
+    if (above != nullptr) above->store(hidden.state);
+  });
+}
+
+void Sampler::down(Index vertex, RandomKey key, Tap tap) {
+  const std::vector<Index>& parents = stack_.graph()[vertex].parents;
+  for (Index part = 0; part < std::ssize(parents); ++part) {
+    const Index parent = parents[part];
+    LeftMatrix* below = chains_.contains(parent) ? &chains_.at(parent).hidden() : nullptr;
+    const Clamp* clamp = std::ranges::count(clamped_, parent) > 0 ? &clamps_.at(parent) : nullptr;
+    chains_.at(vertex).down(part, key, [&](const Drawn& drawn) {
+      if (clamp != nullptr) clamp->apply(drawn.state);
+      below != nullptr ? below->store(drawn.state) : tap(parent, drawn);
+    });
+  }
+}
+
+}  // namespace dbn

@@ -1,0 +1,4 @@
+layers:
+  - {type: ratings, by: user}
+  - {type: rbm, size: 100}
+pretrain: {optimizer: adam}
