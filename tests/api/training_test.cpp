@@ -79,6 +79,9 @@ TEST_CASE("a run that is stopped again and again ends on the same bits") {
                                     "finetune={epochs: 6, batch: 9, dropout: 0.2, holdout: 0.2}"}),
                   data, 4);
   }
+  SUBCASE("with parallel tempering and centering") {
+    check_resumes(description.with({"pretrain.algorithm=tempering", "pretrain.centering=true", "finetune.epochs=1"}), data, 4);
+  }
   SUBCASE("while cross-validation chooses the length") {
     check_resumes(description.with({"finetune={epochs: 5, batch: 20, patience: 5}"}), data, 8);
   }

@@ -3,6 +3,8 @@
 pretrain   a pass of CD-1 with momentum and weight decay, 500 hidden units (scikit-learn: PCD-1)
 finetune   a pass of backprop with momentum through sigmoid layers of 500, 500 and 2000 units
 transform  f32 rows through those layers, into an f32 array that exists already
+gibbs      1,000 Gibbs steps of 100 chains of a 784 x 500 RBM (JAX alone)
+ais        AIS on the same, with 1,000 temperatures (JAX alone)
 
 The figure is the fastest pass after a first one, which pays for compiling.
 """
@@ -30,6 +32,8 @@ HIDDEN = (500, 500, 2000)
 CLASSES = 10
 BATCH = 100
 TRANSFORM_BATCH = 1000
+CHAINS = 100
+CHAIN_STEPS = 1000
 RATE = 0.05
 MOMENTUM = 0.9
 DECAY = 2e-4
@@ -256,6 +260,50 @@ class Jax:
         forward = jax.jit(self.forward)
         return transform_pass(lambda part: forward(layers, part), self.rows)
 
+    def chains(self, step: Callable[..., Array]) -> Pass:
+        """Scans step(layer, visible, log weights, beta, keys) over all steps, in one call."""
+        import jax
+        from jax import numpy as jnp
+
+        ((weights, hidden_bias),) = self.random_layers(HIDDEN[0])
+        narrow = weights.astype(self.narrow)
+        layer = (narrow, narrow.T, hidden_bias, jnp.zeros(len(weights)), jnp.ones(len(weights)))
+        start = (jnp.zeros((CHAINS, len(weights)), self.narrow), jnp.zeros(CHAINS))
+        betas = jnp.arange(1, CHAIN_STEPS + 1) / CHAIN_STEPS
+        keys = jax.random.split(jax.random.key(0), (CHAIN_STEPS, 2))
+
+        def scan(layer: Array, start: Array, inputs: Array) -> Array:
+            return jax.lax.scan(lambda state, x: (step(layer, *state, *x), None), start, inputs)[0]
+
+        compiled = jax.jit(scan)
+        return lambda: jax.block_until_ready(compiled(layer, start, (betas, keys)))
+
+    def draw(self, key: Array, field: Array) -> Array:
+        import jax
+
+        return jax.random.bernoulli(key, jax.nn.sigmoid(field)).astype(self.narrow)
+
+    def gibbs(self) -> Pass:
+        def step(layer: Array, visible: Array, logs: Array, _: Array, keys: Array) -> Array:
+            up, down, hidden_bias, visible_bias, _ = layer
+            hidden = self.draw(keys[0], self.multiply(visible, up) + hidden_bias)
+            return self.draw(keys[1], self.multiply(hidden, down) + visible_bias), logs
+
+        return self.chains(step)
+
+    def ais(self) -> Pass:
+        from jax.nn import softplus
+
+        def step(layer: Array, visible: Array, logs: Array, beta: Array, keys: Array) -> Array:
+            up, down, hidden_bias, base, gap = layer
+            field = self.multiply(visible, up) + hidden_bias
+            gains = softplus(beta * field) - softplus((beta - 1 / CHAIN_STEPS) * field)
+            logs += gains.sum(1) + visible @ gap / CHAIN_STEPS
+            hidden = self.draw(keys[0], beta * field)
+            return self.draw(keys[1], base + beta * (self.multiply(hidden, down) + gap)), logs
+
+        return self.chains(step)
+
 
 def read_idx(path: Path) -> NDArray[np.uint8]:
     with gzip.open(path) as file:
@@ -275,7 +323,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("mode", help="one of the peers that speed.py lists")
-    parser.add_argument("job", choices=["pretrain", "finetune", "transform"])
+    parser.add_argument("job", choices=["pretrain", "finetune", "transform", "gibbs", "ais"])
     parser.add_argument("images", type=Path)
     parser.add_argument("labels", type=Path)
     parser.add_argument("--threads", type=int, default=2)

@@ -62,6 +62,19 @@ void time_transform(const dbn::Model& model, const dbn::Data& bytes, dbn::Precis
   }
 }
 
+// Whole calls, with their set-up.
+void time_chains(const dbn::Model& model, const dbn::Data& data, bool ais, Index passes, Stopwatch& stopwatch) {
+  const dbn::Data few = data.select({0, 1, 2});
+  for (Index pass = 0; pass <= passes; ++pass) {
+    if (ais) {
+      dbn::likelihood(model, few, {.temperatures = 1000, .chains = 100, .reverse = false});
+    } else {
+      dbn::sample(model, {.rows = 100, .steps = 1000});
+    }
+    stopwatch.lap();
+  }
+}
+
 void run(const std::vector<std::string>& words) {
   std::map<std::string, std::string> given{
       {"--precision", "auto"}, {"--threads", "2"}, {"--passes", "3"}};
@@ -71,18 +84,23 @@ void run(const std::vector<std::string>& words) {
   }
   const std::string& job = words.at(0);
   const Index passes = std::stol(given["--passes"]);
-  const bool narrow = given["--precision"] != "f32" && dbn::is_native(dbn::Precision::bf16);
+  const bool chains = job == "gibbs" || job == "ais";
+  const bool narrow = job != "ais" && given["--precision"] != "f32" && dbn::is_native(dbn::Precision::bf16);
   const dbn::Precision precision = narrow ? dbn::Precision::bf16 : dbn::Precision::f32;
   assignments.push_back("precision=" + given["--precision"]);
-  if (job != "transform") assignments.push_back(fmt::format("{}.epochs={}", job, passes + 1));
+  if (job != "transform") {
+    assignments.push_back(chains ? "pretrain.epochs=0" : fmt::format("{}.epochs={}", job, passes + 1));
+  }
 
   Stopwatch stopwatch;
   const dbn::TrainOptions options{.runtime = {std::stol(given["--threads"]), {}, &stopwatch}};
   const dbn::Data data = dbn::Data::read(words.at(1), words.at(2));
   const auto net =
-      dbn::Description::parse(job == "pretrain" ? one_rbm : deep_net).with(assignments);
+      dbn::Description::parse(job == "pretrain" || chains ? one_rbm : deep_net).with(assignments);
   if (job == "transform") {
     time_transform(dbn::pretrain(net, data, options), data, precision, passes, stopwatch);
+  } else if (chains) {
+    time_chains(dbn::pretrain(net, data, options), data, job == "ais", passes, stopwatch);
   } else {
     dbn::train(net, data, options);
   }

@@ -15,7 +15,8 @@ from itertools import product
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-JOBS = ["pretrain", "finetune", "transform"]
+JAX_JOBS = ["gibbs", "ais"]
+JOBS = ["pretrain", "finetune", "transform", *JAX_JOBS]
 PEERS = [
     "sklearn",
     "torch-f32",
@@ -38,6 +39,8 @@ class Contestant:
     precisions: dict[str, str] = field(default_factory=dict)
 
     def measure(self, job: str, arguments: list[str | Path]) -> None:
+        if job in JAX_JOBS and self.name in PEERS and not self.name.startswith("jax"):
+            return
         environment = {name: value for name, value in os.environ.items() if name not in HANDICAPS}
         command = [*self.command, job, *arguments, *self.options]
         done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
@@ -54,13 +57,13 @@ def print_table(jobs: list[str], peers: list[Contestant], ours: list[Contestant]
         print("|", " | ".join([name, *cells]), "|")
 
     def beside_fastest(own: Contestant, job: str) -> str:
-        ratio = min(peer.seconds[job] for peer in peers) / own.seconds[job]
+        ratio = min(peer.seconds.get(job, math.inf) for peer in peers) / own.seconds[job]
         return f"{own.seconds[job]:.3f} ({own.precisions[job]}), **{ratio:.2f}x**"
 
     row("Seconds a pass", jobs)
     row("---", ["---:"] * len(jobs))
     for peer in peers:
-        row(peer.name, [f"{peer.seconds[job]:.3f}" for job in jobs])
+        row(peer.name, [f"{peer.seconds[job]:.3f}" if job in peer.seconds else "" for job in jobs])
     for own in ours:
         row(own.name, [beside_fastest(own, job) for job in jobs])
     print("\nIn bold: the time of the fastest peer, divided by ours.")

@@ -90,6 +90,7 @@ TEST_CASE_FIXTURE(Workspace, "progress goes to standard error in plain lines, un
 
 TEST_CASE_FIXTURE(Workspace, "a wrong call gets status 2 and its cause, and overwrites nothing") {
   write("ragged.csv", "a,b\n1,2\n3\n");
+  write("ab.csv", "a,b\n1,2\n");
   write("old.csv", "earlier");
   out("head -c 500 m.dbn > cut.dbn");
   const std::string before = out("cksum *");
@@ -108,6 +109,9 @@ TEST_CASE_FIXTURE(Workspace, "a wrong call gets status 2 and its cause, and over
       {"predict m.dbn ragged.csv -o old.csv", {"ragged.csv", "line 3"}},
       {"predict m.dbn rows.csv -o old.xlsx", {".csv"}},
       {"predict cut.dbn rows.csv -o old.csv", {"cut.dbn"}},
+      {"train net.yaml rows.csv --target kind -o old.csv", {"another kind"}},
+      {"evaluate m.dbn rows.csv -o cut.dbn", {"another kind"}},
+      {"train net.yaml rows.csv --target kind -o m.dbn --folds 2 --group id --unlabelled ab.csv", {"ab.csv", "'id'"}},
       {"predict rows.csv m.dbn", {"rows.csv"}},
       {"transform m.dbn rows.csv --layer rbm2 -o old.csv", {"did you mean 'rbm1'"}},
       {"transform m.dbn rows.csv --stage first", {"'pretrained'"}},

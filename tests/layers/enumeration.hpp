@@ -1,5 +1,7 @@
 #pragma once
 
+#include <dbn/layers/rbm/learning/contrastive.hpp>
+
 #include "support/reference_net.hpp"
 
 namespace dbn::test {
@@ -29,12 +31,12 @@ inline std::vector<Vector> states_of(const Units& units) {
   return states;
 }
 
-/// The first RBM of a model as a plain sum over states, for units whose own energy is 0.
+/// One RBM of a model as a plain sum over states, for units whose own energy is 0.
 class Enumerated {
  public:
-  explicit Enumerated(const Model& model) : visible_states{{}} {
+  explicit Enumerated(const Model& model, std::size_t rbm = 0) : visible_states{{}} {
     const Graph& graph = model.graph();
-    const Vertex& top = graph[graph.hidden().front()];
+    const Vertex& top = graph[graph.hidden().at(rbm)];
     Parameters parameters = widened(model.tensors(Stage::pretrained));
     hidden_states = states_of(top.units);
     hidden_bias = parameters[top.name + "/bias"];
@@ -112,6 +114,50 @@ inline std::vector<Vector> visible_rows(const Model& model, const Data& data) {
     }
   }
   return rows;
+}
+
+/// The mean of the gradients that a learner follows while its tensors all but stand still.
+inline Model one_mean_step(const Model& model, const Data& data, PretrainSettings settings,
+                    Index updates) {
+  const Graph& graph = model.graph();
+  const EncodedRows rows(graph.schema(), {&data, 1}, Observer::silent());
+  const Tensors& start = model.tensors(Stage::pretrained);
+  const EncodedTargets targets = graph.target_reader() ? encode_targets(graph.schema(), data) : EncodedTargets();
+  Checkpoint none;
+  const Monitor monitor{Observer::silent(), none};
+  const Pretraining task{graph,          graph.find("h"), start,  rows,
+                         Precision::f32, RandomKey(1),    monitor, &targets};
+  Feed feed(graph, task.vertex, start, rows, Precision::f32, 0);
+  settings.learning.optimizer = Optimizer::sgd;
+  Contrastive learner(task, settings, feed, start);
+  constexpr float path = 0.01F;
+  for (Index u = 0; u < updates; ++u) {
+    const Step step{.rate = path / updates, .gradient_scale = 1.0F / rows.rows()};
+    learner.learn(row_range(0, rows.rows()), {step, task.key / u, false});
+  }
+  Tensors moved = learner.save(Saving::model);
+  for (auto& [name, tensor] : moved) {
+    for (std::size_t i = 0; i < tensor.values.size(); ++i) {
+      tensor.values[i] = (tensor.values[i] - start.at(name).values[i]) / path;
+    }
+  }
+  return with_tensors(model, moved);
+}
+
+/// The largest difference between one_mean_step() and the gradient of `objective`.
+template <class Objective>
+double distance_to_gradient(const Model& model, const Model& step, Objective objective) {
+  Enumerated exact(model);
+  const Enumerated found(step);
+  double largest = 0;
+  for (const auto member : {&Enumerated::weights, &Enumerated::visible_bias, &Enumerated::hidden_bias}) {
+    for (std::size_t i = 0; i < (exact.*member).size(); ++i) {
+      const double before = objective(exact);
+      (exact.*member)[i] += 1e-6;
+      largest = std::max(largest, std::abs((objective(exact) - before) / 1e-6 - (found.*member)[i]));
+    }
+  }
+  return largest;
 }
 
 /// Three flags and a category that depend on one another.

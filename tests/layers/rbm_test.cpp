@@ -1,4 +1,3 @@
-#include <dbn/layers/rbm/learning/contrastive.hpp>
 #include <dbn/layers/rbm/stack.hpp>
 
 #include "enumeration.hpp"
@@ -8,50 +7,6 @@ namespace {
 
 const std::vector<std::string> hidden_kinds{"size: 3, units: bernoulli", "size: 3, units: spin",
                                             "size: 4, units: softmax, group_size: 2"};
-
-// The mean of the gradients that a learner follows while its tensors all but stand still.
-Model one_mean_step(const Model& model, const Data& data, PretrainSettings settings,
-                    Index updates) {
-  const Graph& graph = model.graph();
-  const EncodedRows rows(graph.schema(), {&data, 1}, Observer::silent());
-  const Tensors& start = model.tensors(Stage::pretrained);
-  Checkpoint none;
-  const Monitor monitor{Observer::silent(), none};
-  const Pretraining task{graph,          graph.find("h"), start,  rows,
-                         Precision::f32, RandomKey(1),    monitor};
-  Feed feed(graph, task.vertex, start, rows, Precision::f32, 0);
-  settings.learning.optimizer = Optimizer::sgd;
-  Contrastive learner(task, settings, feed, start);
-  constexpr float path = 0.01F;
-  for (Index u = 0; u < updates; ++u) {
-    const Step step{.rate = path / updates, .gradient_scale = 1.0F / rows.rows()};
-    learner.learn(row_range(0, rows.rows()), {step, task.key / u, false});
-  }
-  Tensors moved = learner.save(Saving::model);
-  for (auto& [name, tensor] : moved) {
-    for (std::size_t i = 0; i < tensor.values.size(); ++i) {
-      tensor.values[i] = (tensor.values[i] - start.at(name).values[i]) / path;
-    }
-  }
-  return with_tensors(model, moved);
-}
-
-double distance_to_exact_gradient(const Model& model, const Data& data, const Model& estimate) {
-  Enumerated exact(model);
-  const Enumerated found(estimate);
-  std::vector<Vector> rows = visible_rows(model, data);
-  double largest = 0;
-  for (const auto member :
-       {&Enumerated::weights, &Enumerated::visible_bias, &Enumerated::hidden_bias}) {
-    for (std::size_t i = 0; i < (exact.*member).size(); ++i) {
-      const double before = exact.log_likelihood(rows);
-      (exact.*member)[i] += 1e-6;
-      const double slope = (exact.log_likelihood(rows) - before) / 1e-6;
-      largest = std::max(largest, std::abs(slope - (found.*member)[i]));
-    }
-  }
-  return largest;
-}
 
 }  // namespace
 
@@ -109,8 +64,10 @@ TEST_CASE("the gradient of long or persistent chains approaches the exact one") 
   for (const std::string& hidden : hidden_kinds) {
     INFO(hidden);
     const Model model = scrambled(train(tiny_rbm(hidden), data), 1, 3);
+    const std::vector<Vector> rows = visible_rows(model, data);
     const auto distance = [&](const PretrainSettings& settings, Index updates) {
-      return distance_to_exact_gradient(model, data, one_mean_step(model, data, settings, updates));
+      return distance_to_gradient(model, one_mean_step(model, data, settings, updates),
+                                  [&](const Enumerated& exact) { return exact.log_likelihood(rows); });
     };
     // 30,000 samples of a term with deviation 1 at most: a standard error of 0.006.
     const double long_chains = distance({.steps = 40}, 300);
@@ -120,9 +77,46 @@ TEST_CASE("the gradient of long or persistent chains approaches the exact one") 
   }
 }
 
+TEST_CASE("parallel tempering crosses between modes that a persistent chain never leaves") {
+  const Data data = tiny_table(64);
+  Tensors tensors = scrambled(train(tiny_rbm(), data), 0.3, 4).tensors(Stage::pretrained);
+  tensors["h/weights/flags"] = Tensor(3, 3, 6);
+  tensors["h/bias"] = Tensor(1, 3, -14);
+  tensors["h/visible/flags/bias"] = Tensor(1, 3, -3.5);
+  const Model model = with_tensors(train(tiny_rbm(), data), tensors);
+  const std::vector<Vector> rows = visible_rows(model, data);
+  const auto distance = [&](PretrainSettings::Algorithm algorithm) {
+    return distance_to_gradient(model, one_mean_step(model, data, {.algorithm = algorithm}, 1500),
+                                [&](const Enumerated& exact) { return exact.log_likelihood(rows); });
+  };
+  CHECK(distance(PretrainSettings::Algorithm::tempering) < 0.04);
+  CHECK(distance(PretrainSettings::Algorithm::pcd) > 0.2);
+}
+
+TEST_CASE("the centred gradient is the plain one, transformed as its formula says") {
+  const Data data = tiny_table(75);
+  const Model model = scrambled(train(tiny_rbm(), data), 1, 5);
+  const Enumerated exact(model), plain(one_mean_step(model, data, {}, 1));
+  const Enumerated centred(one_mean_step(model, data, {.centering = true}, 1));
+  Vector mu(6), lambda(3), a = plain.visible_bias, b = plain.hidden_bias;
+  for (const Vector& v : visible_rows(model, data)) {
+    for (std::size_t i = 0; i < 6; ++i) mu[i] += v[i] / 75;
+    for (std::size_t j = 0; j < 3; ++j) lambda[j] += exact.hidden_mean(v)[j] / 75;
+  }
+  for (std::size_t at = 0; at < 18; ++at) {
+    const std::size_t i = at / 3, j = at % 3;
+    const double g = plain.weights[at] - mu[i] * plain.hidden_bias[j] - plain.visible_bias[i] * lambda[j];
+    CHECK(std::abs(centred.weights[at] - g) < 1e-4);
+    a[i] -= g * lambda[j];
+    b[j] -= g * mu[i];
+  }
+  for (std::size_t i = 0; i < 6; ++i) CHECK(std::abs(centred.visible_bias[i] - a[i]) < 1e-4);
+  for (std::size_t j = 0; j < 3; ++j) CHECK(std::abs(centred.hidden_bias[j] - b[j]) < 1e-4);
+}
+
 TEST_CASE("training comes close to the best likelihood that any model can have") {
   const Data data = tiny_table(200);
-  for (const char* algorithm : {"cd", "pcd"}) {
+  for (const char* algorithm : {"cd", "pcd", "tempering"}) {
     const Model model =
         train(tiny_rbm("size: 6").with({"pretrain.epochs=600", "pretrain.steps=3",
                                         fmt::format("pretrain.algorithm={}", algorithm)}),

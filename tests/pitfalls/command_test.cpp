@@ -20,7 +20,7 @@ std::string three_groups(const std::array<std::string, 3>& labels) {
   return csv;
 }
 
-// Runs the README's shell blocks that follow "<!-- checked -->". A comment "# prints: NAME VALUE"
+// Runs a page's shell blocks that follow "<!-- checked -->". A comment "# prints: NAME VALUE"
 // must be met within 0.015, which is what CPUs with other arithmetic may differ by.
 void check_page(const std::string& page) {
   const Folder folder;
@@ -160,8 +160,9 @@ TEST_CASE("no setting is silently ignored") {
   }
 }
 
-TEST_CASE("the README's commands run, and print the scores that stand beside them") {
+TEST_CASE("the manual's commands run, and print the scores that stand beside them") {
   check_page("README.md");
+  check_page("docs/generative.md");
 }
 
 }  // namespace dbn::test

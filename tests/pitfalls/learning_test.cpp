@@ -246,6 +246,7 @@ TEST_CASE("a run that learned nothing says so, and one that learned does not") {
   trained(least_classifier, {good.table, Table(Dice(1).bits(200, 1))}, {}, shuffled);
   check_mentions(shuffled.warnings, {"no better", "baseline"});
   trained(one_rbm, good, {"pretrain={hidden_bias: -50, epochs: 2}"}, stuck);
+  check_mentions(stuck.warnings, {"reconstructs", "baseline"});
   check_mentions(stuck.warnings, {"8 of the 8 units", "'rbm1'", "stuck"});
 }
 
