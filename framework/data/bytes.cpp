@@ -139,7 +139,8 @@ std::string lower_ending(const std::filesystem::path& path) {
 }  // namespace
 
 Bytes read_file(const std::filesystem::path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int descriptor = path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                     : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) cannot_read(path, std::strerror(errno));
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzdopen(descriptor, "rb"), gzclose);
   struct stat status{};
@@ -161,7 +162,6 @@ Bytes to_utf8(Bytes bytes, const std::string& source, std::string encoding) {
         source));
   }
   bytes = convert(bytes.view, source, encoding.empty() ? "UTF-8" : encoding);
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   return bytes.from(bytes.view.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
 }
 

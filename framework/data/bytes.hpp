@@ -7,6 +7,8 @@
 
 namespace dbn {
 
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 /// Bytes, and whatever keeps them alive.
 struct Bytes {
   std::string_view view;

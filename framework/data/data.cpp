@@ -12,6 +12,11 @@ namespace {
 /// The table of an array file. Magic bytes tell first, then the ending.
 std::optional<Table> parse_array(const Bytes& bytes, const std::filesystem::path& path) {
   const std::string ending = format_ending(path);
+  if (bytes.view.starts_with("PK\3\4")) {
+    throw InputError(path.string() +
+                     " is a zip archive, as .npz and .xlsx files are. Save each array with "
+                     "numpy.save, a workbook as CSV, or unpack it");
+  }
   if (is_idx(bytes.view)) return parse_idx(bytes, path);
   if (is_npy(bytes.view) || ending == "npy") return parse_npy(bytes, path);
   if (ending == "idx") return parse_idx(bytes, path);

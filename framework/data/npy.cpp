@@ -23,11 +23,15 @@ class Header {
     ArrayFormat format{.kind = type[1], .column_major = fortran_order()};
     if (type[0] == '<') format.byte_order = std::endian::little;
     if (type[0] == '>') format.byte_order = std::endian::big;
+    if (type[1] == 'O' || type[1] == 'U' || type[1] == 'S') {
+      throw InputError(
+          fmt::format("{} holds {}, but only numbers are read from .npy; save texts, such as class "
+                      "names, as CSV, and numbers as array.astype('float32')",
+                      source_, type[1] == 'O' ? "Python objects" : "texts"));
+    }
     const char* end = type.data() + type.size();
     if (std::from_chars(type.data() + 2, end, format.size).ptr != end || !format.supported()) {
-      refuse_type(type[1] == 'O'                     ? "Python objects"
-                  : type[1] == 'U' || type[1] == 'S' ? "texts"
-                                                     : "the type " + quote(type));
+      refuse_type("the type " + quote(type));
     }
     return format;
   }

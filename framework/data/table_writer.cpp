@@ -47,6 +47,7 @@ std::unique_ptr<TableWriter> TableWriter::open(const std::filesystem::path& path
                                                std::vector<std::string> names, Index rows) {
   if (names.empty()) throw InputError("a result needs at least one column");
   const std::string ending = format_ending(path);
+  if (path == "-" || path == "/dev/stdout") return open_csv_writer({}, ',', names, rows);
   if (path.empty() || ending == "csv") return open_csv_writer(path, ',', names, rows);
   if (ending == "tsv") return open_csv_writer(path, '\t', names, rows);
   if (ending == "npy" && !has_gzip_ending(path))

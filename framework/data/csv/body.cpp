@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <utility>
 
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
@@ -98,17 +99,43 @@ bool ends_with_sum(const Table& table) {
   return false;
 }
 
+/// A row of numbers, or a lone text, may equal the header and still be data.
+bool is_unlike_data(const std::vector<std::string>& names) {
+  return names.size() > 1 && std::ranges::any_of(names, [](const std::string& name) {
+           return !name.empty() && !plain_number(name);
+         });
+}
+
+bool repeats_header(std::string_view text, Index offset, const Head& head) {
+  if (text.substr(offset).starts_with(byte_order_mark)) offset += std::ssize(byte_order_mark);
+  Cells cells(text, offset, head.delimiter);
+  return std::ranges::all_of(head.names,
+                             [&](const std::string& name) { return cells.take().text() == name; });
+}
+
 }  // namespace
 
 Body::Body(std::string_view text, const Head& head) {
   Records scanner(text, head.body, head.delimiter);
-  Index next_line = head.body.line;
+  const bool may_repeat = is_unlike_data(head.names);
+  Position next = head.body;
+  Index empty_above = 0;
   while (const std::optional<Record> record = scanner.take()) {
-    records.push_back(*record);
-    empty_between += record->empty_above;
-    next_line = scanner.position().line;
+    for (Lines above(text.substr(0, record->offset), next);
+         above.position().line < record->line && !above.done();) {
+      const Index line = above.position().line;
+      if (!trim(above.take()).empty()) hollow_lines.push_back(line);
+    }
+    next = scanner.position();
+    empty_above += record->empty_above;
+    if (may_repeat && repeats_header(text, record->offset, head)) {
+      header_lines.push_back(record->line);
+    } else {
+      empty_between += empty_above;
+      records.push_back({record->offset, record->line, std::exchange(empty_above, 0)});
+    }
   }
-  empty_after = scanner.position().line - next_line;
+  empty_after = scanner.position().line - next.line;
 }
 
 std::vector<Index> Body::gaps() const {

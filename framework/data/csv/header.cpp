@@ -118,7 +118,10 @@ Verdict judge_first_row(Rows rows, std::span<const std::string> expected_names) 
   const auto has_numbers = [](const SampleRow& other) { return other.count(Kind::number) > 0; };
   if (row.count(Kind::text) > 1 && std::ranges::any_of(rows.subspan(1), repeats_row) &&
       std::ranges::any_of(rows, has_numbers)) {
-    return Verdict::unclear;
+    const auto fits = [&](const SampleRow& other) {
+      return repeats_row(other) || has_numbers(other);
+    };
+    return std::ranges::all_of(rows, fits) ? Verdict::header : Verdict::unclear;
   }
   return recurring == 0 && row.count(Kind::text) > 0 ? Verdict::likely_header : Verdict::data;
 }

@@ -62,6 +62,13 @@ std::vector<Record> with_empty_rows(const Reading& reading, Index text_size, Ind
   return records;
 }
 
+/// "line 3", "lines 3 and 7".
+std::string name_lines(const std::vector<Index>& lines) {
+  std::vector<std::string> numbers;
+  for (const Index line : lines) numbers.push_back(std::to_string(line));
+  return (lines.size() == 1 ? "line " : "lines ") + list_of(numbers);
+}
+
 }  // namespace
 
 Sheet parse_csv(const Bytes& text, const std::string& source, const ReadOptions& options,
@@ -70,7 +77,16 @@ Sheet parse_csv(const Bytes& text, const std::string& source, const ReadOptions&
   Body body(text.view, head);
   std::vector<Index> gaps = body.gaps();
   Table table = make_table(text, source, head, std::move(body.records), options.decimal, observer);
-  if (!gaps.empty()) {
+  if (!body.header_lines.empty()) {
+    observer.note(fmt::format("{}: left out the repeated header in {}", source,
+                              name_lines(body.header_lines)));
+  }
+  if (!body.hollow_lines.empty()) {
+    observer.warn(fmt::format(
+        "{}: {} left out, with delimiters alone in {}, so later results move up; write NA in a row "
+        "that stands for missing values",
+        source, count_of(body.empty_between, "empty row"), name_lines(body.hollow_lines)));
+  } else if (!gaps.empty()) {
     const std::string message =
         fmt::format("{}: {} left out; write NA in a row that stands for missing values", source,
                     count_of(body.empty_between, "empty row"));
@@ -87,6 +103,11 @@ Table parse_csv_labels(const Bytes& text, const std::string& source, const ReadO
   const Index rows = inputs.table.rows();
   const std::vector<Head> heads = possible_heads(text.view, source, own, inputs.table);
   std::vector<Reading> readings = readings_of(text.view, heads, rows);
+  if (readings.empty() && (text.view.starts_with("0\n") || text.view.starts_with("0\r"))) {
+    own.header = true;  // pandas calls a series without a name 0
+    readings = readings_of(text.view, {csv::read_head(text.view, source, own, observer)}, rows);
+    if (!readings.empty()) observer.note(source + ": by the count of rows, line 1 is a header");
+  }
   if (readings.empty()) {  // the caller reports the two counts
     return make_table(text, source, heads.front(), Body(text.view, heads.front()).records,
                       own.decimal, observer);
