@@ -39,11 +39,14 @@ float code_of(const BlockCoding& coding, Index slot, const Cell& cell, Findings:
       if (coding.refuses(cell.value)) found(Problem::outside);
       return coding.clamp(column.number.encode(cell.value));
     }
+    if (const double value = coding.number_in(slot, cell); std::isfinite(value)) {
+      return coding.clamp(column.number.encode(value));
+    }
     if (std::isinf(cell.value) || cell.is_text()) found(Problem::stray);
     return coding.means[coding.starts[slot]];
   }
   Index level = Levels::none;
-  if (!std::isnan(cell.value) || cell.is_text()) {
+  if (column.category->is_filled(cell)) {
     level = column.category->find(cell);
     if (level == Levels::none) found(Problem::new_level);
   }

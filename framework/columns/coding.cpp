@@ -47,8 +47,13 @@ double NumberCoding::decode(double encoded) const {
   return centre + scale * (squashed ? unsquash(z) : z);
 }
 
+bool CategoryCoding::is_filled(const Cell& cell) const {
+  return !std::isnan(cell.value) || cell.is_text() ||
+         (levels[0].text.empty() && cell.text().empty());
+}
+
 Index CategoryCoding::find(const Cell& cell) const {
-  const Index level = levels.find(cell);
+  const Index level = levels.match(cell);
   return level == Levels::none && pooled ? levels.size() : level;
 }
 
@@ -76,6 +81,13 @@ void BlockCoding::finish(InputBlock& block) {
     off = block.domain.lowest;
     on = block.domain.highest;
   }
+}
+
+double BlockCoding::number_in(Index slot, const Cell& cell) const {
+  if (!cell.is_text()) return cell.value;
+  const NumberCoding& number = columns[slot].number;
+  const auto truth = truth_of(cell.text());
+  return truth && number.encode(0) == lowest && number.encode(1) == highest ? *truth : cell.value;
 }
 
 float BlockCoding::clamp(double encoded) const {

@@ -33,6 +33,8 @@ struct CategoryCoding {
   bool pooled = false;  ///< a last input stands for every level that is not listed
 
   Index width() const { return flag ? 1 : levels.size() + (pooled ? 1 : 0); }
+  /// Whether a cell holds a value. A blank is one in a column of ticks, and its first level.
+  bool is_filled(const Cell& cell) const;
   /// A cell's level, levels.size() if it is pooled, or Levels::none.
   Index find(const Cell& cell) const;
 };
@@ -75,6 +77,8 @@ struct BlockCoding {
   /// Derives the rest of this coding, and the block's width and groups.
   void finish(InputBlock& block);
 
+  /// A cell's number. In a column that ran from 0 to 1, false and true or no and yes are those.
+  double number_in(Index slot, const Cell& cell) const;
   float clamp(double encoded) const;
   bool refuses(double value) const {
     return method == Method::none && (value < lowest || value > highest);
@@ -82,8 +86,10 @@ struct BlockCoding {
 };
 
 struct InputCoding {
-  Heading heading;             ///< of the training table
-  std::vector<Index> targets;  ///< its target columns, rising
+  Heading heading;                  ///< of the training table
+  std::vector<Index> targets;       ///< its target columns, rising
+  std::vector<Index> label_copies;  ///< equal to the labels, yet named by an input
+  bool may_be_numbered = true;      ///< its first column could have been the rows' numbers
   std::vector<InputBlock> blocks;
   std::vector<BlockCoding> codings;  ///< one for each block
   std::vector<std::string> ids;

@@ -10,6 +10,7 @@ namespace {
 constexpr Index few_levels = 12;
 constexpr Index fewest_for_text_id = 8;
 constexpr Index fewest_for_counter = 20;
+constexpr Index latest_counter_start = 10;
 constexpr double nearly_all = 0.9;
 
 /// The share of a tally's cells whose text passes a test.
@@ -43,27 +44,65 @@ double largest_share(std::span<const ColumnView> parts) {
 bool counts_rows(const ColumnView& main, Index slot) {
   const Index rows = main.table().rows();
   if (rows < fewest_for_counter) return false;
+  const double first = main.cell(0, slot).value;
   double last = -1;
   for (Index row = 0; row < rows; ++row) {
     const double value = main.cell(row, slot).value;
     if (!(value > last && value <= static_cast<double>(2 * row + fewest_for_counter))) return false;
     last = value;
   }
-  return last <= static_cast<double>(2 * rows + 1);
+  const bool has_gaps = last - first >= static_cast<double>(rows);
+  return first <= (has_gaps ? latest_counter_start : 1) &&
+         last <= static_cast<double>(2 * rows + 1);
 }
 
-bool is_number_id(const Candidate& column, std::span<const ColumnView> parts, Index slot) {
+/// So few levels, each in many rows, that they are groups to learn from and no individuals.
+bool are_groups(Index distinct, Index cells) {
+  return distinct <= 2 || (distinct <= few_levels && cells >= 10 * distinct);
+}
+
+/// Unix time in seconds down to nanoseconds; under a date's name also a serial day or 20240131.
+bool holds_moments(const Candidate& column) {
+  const std::vector<double>& sample = column.survey.numbers.sample;
+  if (!may_be_date_name(column.name)) return false;
+  const auto within = [&](double low, double high) {
+    return std::ranges::count_if(sample, [&](double x) { return x >= low && x <= high; }) >
+           nearly_all * sample.size();
+  };
+  for (const double unit : {1.0, 1e3, 1e6, 1e9}) {
+    if (within(6e8 * unit, 2.6e9 * unit)) return true;  // 1989 to 2052
+  }
+  return is_date_name(column.name) && (within(1e4, 6e4) || within(19000101, 21001231));
+}
+
+Kind kind_of_numbers(const Candidate& column, std::span<const ColumnView> parts, Index slot) {
   const NumberSummary& numbers = column.survey.numbers;
-  if (!numbers.whole || !numbers.many_valued || numbers.sample.empty()) return false;
-  if (counts_rows(parts.front(), slot)) return true;
-  return is_id_name(column.name) &&
-         numbers.distinct_in_sample() >= nearly_all * largest_share(parts) * numbers.sample.size();
+  if (column.hint != Hint::none || numbers.sample.empty()) return Kind::number;
+  if (holds_moments(column)) return Kind::date;
+  if (!numbers.whole || !numbers.many_valued) return Kind::number;
+  if (counts_rows(parts.front(), slot)) return Kind::number_id;
+  if (!may_be_id_name(column.name)) return Kind::number;
+  const Index distinct = numbers.distinct_in_sample();
+  if (is_id_name(column.name)) {
+    return are_groups(distinct, numbers.count) ? Kind::category : Kind::number_id;
+  }
+  const bool unique = distinct >= nearly_all * largest_share(parts) * numbers.sample.size();
+  return unique ? Kind::number_id : Kind::number;
+}
+
+/// Stages or capped counts: 1, 2, 3a, 3b, or 0, 1, 2, 3+.
+bool holds_codes(const ColumnSurvey& survey) {
+  const Tally& texts = survey.tally;
+  return survey.numbers.whole && texts.total >= 2 * texts.distinct() &&
+         share_where(texts, is_short_code) > nearly_all &&
+         survey.numbers.distinct_in_sample() + texts.distinct() <= few_levels;
 }
 
 bool holds_numbers(const ColumnSurvey& survey) {
   const Index numbers = survey.numbers.count;
   const Index texts = survey.tally.total;
   if (numbers == 0 || texts == 0) return texts == 0;
+  if (holds_codes(survey)) return false;
   const double limits = share_where(survey.tally, has_form<TextForm::limit>) * texts;
   if (numbers + limits >= texts - limits) return true;
   // Many distinct numbers among fewer words, such as "unknown", are still measurements.
@@ -75,7 +114,9 @@ Kind kind_of_texts(const Candidate& column, std::span<const ColumnView> parts) {
   if (share_where(tally, has_form<TextForm::date>) > 0.5) return Kind::date;
   const double distinct = tally.distinct() / (largest_share(parts) * tally.total);
   const bool unique = distinct >= nearly_all && tally.distinct() > 2;
-  if (unique && column.hint != Hint::named && is_id_name(column.name)) return Kind::text_id;
+  const bool is_id = is_id_name(column.name) ? !are_groups(tally.distinct(), tally.total)
+                                             : unique && may_be_id_name(column.name);
+  if (is_id && column.hint != Hint::named) return Kind::text_id;
 
   const bool scattered = unique && tally.distinct() >= fewest_for_text_id;
   if ((scattered || tally.distinct() > few_levels) &&
@@ -109,9 +150,8 @@ Kind choose_kind(const Candidate& column, std::span<const ColumnView> parts, Ind
     const bool only_texts = column.survey.numbers.count == 0 && column.survey.tally.total > 0;
     return only_texts ? Kind::unparsed : Kind::number;
   }
-  if (!holds_numbers(column.survey)) return kind_of_texts(column, parts);
-  const bool is_id = column.hint == Hint::none && is_number_id(column, parts, slot);
-  return is_id ? Kind::number_id : Kind::number;
+  return holds_numbers(column.survey) ? kind_of_numbers(column, parts, slot)
+                                      : kind_of_texts(column, parts);
 }
 
 }  // namespace dbn::columns

@@ -7,14 +7,47 @@
 #include <dbn/columns/name_finder.hpp>
 
 namespace dbn::columns {
+namespace {
+
+constexpr Index rows_for_a_look = 64;
+constexpr Index fewest_numbered_rows = 12;
+
+/// Whether the first column is 0, 1, 2... or 1, 2, 3...
+bool starts_with_row_numbers(const Table& table) {
+  if (table.rows() < fewest_numbered_rows) return false;
+  const double first = table.number(0, 0);
+  return (first == 0 || first == 1) &&
+         std::ranges::all_of(spread_rows(table, rows_for_a_look), [&](Index row) {
+           return table.number(row, 0) == first + static_cast<double>(row);
+         });
+}
+
+/// Missing cells say nothing, and nor does one value that fills the column in a label's stead.
+bool may_hold_classes(const Table& table, Index column, const Levels& classes) {
+  Tally strangers;
+  Index known = 0;
+  for (const Index row : spread_rows(table, rows_for_a_look)) {
+    if (table.missing(row, column)) continue;
+    const Cell cell{table, row, column, table.number(row, column)};
+    if (classes.match(cell) == Levels::none) {
+      strangers.add(cell);
+    } else {
+      ++known;
+    }
+  }
+  return strangers.total <= known || (strangers.distinct() == 1 && strangers.total > 1);
+}
+
+}  // namespace
 
 ColumnMatch::ColumnMatch(const InputCoding& inputs, const TargetCoding& target, const Data& data)
-    : inputs_(inputs), table_(data.table) {
+    : inputs_(inputs), target_(target), table_(data.table) {
   if (table_.has_header() && match_names()) return;
   if (table_.layout() == Table::Layout::sparse) {
     match_sparse(data.labels.has_value());
   } else {
-    match_positions(target);
+    by_position_ = true;
+    match_positions();
   }
 }
 
@@ -31,6 +64,12 @@ bool ColumnMatch::match_names() {
     if (const auto source = finder.exact(table_.name(c)); source && named[*source] < 0) {
       named[*source] = c;
       ++found;
+    }
+  }
+  if (found < std::min(fitted.columns, table_.columns())) {
+    const std::vector<Index> caseless = match_caseless(fitted.names, table_.names());
+    for (Index source = 0; source < std::ssize(caseless); ++source) {
+      if (named[source] < 0) named[source] = caseless[source];
     }
   }
   // A header serves a model that had none only if it spells out the names x1, x2...
@@ -56,16 +95,16 @@ void ColumnMatch::match_sparse(bool has_labels) {
   extras_ = std::max<Index>(shift_, 0) + std::max<Index>(table_.columns() - known - shift_, 0);
 }
 
-void ColumnMatch::match_positions(const TargetCoding& target) {
+void ColumnMatch::match_positions() {
   const Index width = table_.columns();
   const Index fitted = inputs_.heading.columns;
   const Index without_target = fitted - std::ssize(inputs_.targets);
   if (width == fitted) return;
   if (width == without_target) {
     rule_ = Rule::without_target;
-  } else if (width == target.table_columns && width == fitted + std::ssize(target.places)) {
+  } else if (width == target_.table_columns && width == fitted + std::ssize(target_.places)) {
     rule_ = Rule::with_target;
-    added_targets_ = target.places;
+    added_targets_ = target_.places;
     std::ranges::sort(added_targets_);
   } else if (width > fitted && inputs_.heading.sparse && table_.layout() != Table::Layout::cells) {
     extras_ = width - fitted;  // a sparse file does not show its last columns if they are all zero
@@ -127,10 +166,50 @@ ColumnView ColumnMatch::complete_view(const ColumnList& sources) const {
                   unused.empty() ? "" : "; the model does not know its " + list_quoted(unused)));
 }
 
-void ColumnMatch::warn_of_extras(Observer& observer) const {
+void ColumnMatch::report_positions(Observer& observer) const {
+  const bool holds_target = !target_.places.empty() && table_.columns() == target_.table_columns;
+  if (!holds_target) {
+    if (table_.has_header() == inputs_.heading.names.empty()) {
+      observer.note(table_.source() + ": columns are matched by position");
+    }
+    return;
+  }
+  std::vector<std::string> names;
+  for (const Index place : target_.places) names.push_back(table_.name(place));
+  const std::string match = fmt::format(
+      "{}: columns are matched by position, with {} taken as the target and not as an input",
+      table_.source(), list_quoted(names));
+  if (!inputs_.may_be_numbered && starts_with_row_numbers(table_)) {
+    throw InputError(
+        match + ", but the first column numbers the rows, which it did not in training; remove it");
+  }
+  if (target_.task == Task::classification &&
+      !may_hold_classes(table_, target_.places.front(), target_.classes)) {
+    throw InputError(
+        fmt::format("{}, but most of its values are none of the classes {}; put the columns in the "
+                    "order of training, or leave the target out",
+                    match, list_quoted(target_.target.classes)));
+  }
+  observer.note(match);
+}
+
+void ColumnMatch::report(Observer& observer) const {
+  if (by_position_) report_positions(observer);
   if (extras_ > 0) {
-    observer.warn(fmt::format("{}: ignoring {} that the training data did not have",
-                              table_.source(), count_of(extras_, "column")));
+    std::string text = fmt::format("{}: ignoring {} that the training data did not have",
+                                   table_.source(), count_of(extras_, "column"));
+    if (shift_ != 0) {
+      const std::string cause = fmt::format(
+          "its indices start at {} and the model's at {}; write both files with the same first "
+          "index (zero_based in scikit-learn)",
+          table_.first_index(), inputs_.heading.first_number);
+      // It has index 0 and lacks the model's last: every feature has moved by one.
+      if (shift_ > 0 && table_.columns() == inputs_.heading.columns) {
+        throw InputError(table_.source() + ": " + cause);
+      }
+      text += "; " + cause;
+    }
+    observer.warn(text);
   }
   if (counts_from_zero_) {
     observer.warn(fmt::format(

@@ -21,8 +21,9 @@ class ColumnMatch {
   /// The same, but throws InputError if a dense table lacks one of them.
   ColumnView complete_view(const ColumnList& sources) const;
 
-  /// Warns if columns of a sparse table or a wider array have no place in the model.
-  void warn_of_extras(Observer& observer) const;
+  /// Says how a match by position went, and warns of columns that have no place in the model.
+  /// Throws InputError if the cells show that the columns are not where they were in training.
+  void report(Observer& observer) const;
 
  private:
   enum class Rule {
@@ -34,10 +35,13 @@ class ColumnMatch {
 
   bool match_names();
   void match_sparse(bool has_labels);
-  void match_positions(const TargetCoding& target);
+  void match_positions();
+  void report_positions(Observer& observer) const;
 
   const InputCoding& inputs_;
+  const TargetCoding& target_;
   const Table& table_;
+  bool by_position_ = false;
   Rule rule_ = Rule::shifted;
   Index shift_ = 0;
   std::vector<Index> named_;

@@ -2,6 +2,12 @@
 
 namespace dbn::columns {
 
+std::vector<Index> spread_rows(const Table& table, Index most) {
+  std::vector<Index> rows(std::min(table.rows(), most));
+  for (Index i = 0; i < std::ssize(rows); ++i) rows[i] = i * table.rows() / std::ssize(rows);
+  return rows;
+}
+
 void ColumnView::add(Segment segment) {
   held_ += segment.count;
   if (!segments_.empty()) {

@@ -10,6 +10,9 @@
 
 namespace dbn::columns {
 
+/// Up to `most` rows, spread evenly over a table.
+std::vector<Index> spread_rows(const Table& table, Index most);
+
 /// Chosen columns of a table, numbered from 0 as slots. A slot that the table lacks is zero
 /// if the table is sparse, and is skipped otherwise.
 class ColumnView {

@@ -4,6 +4,7 @@
 
 #include <dbn/columns/block_reader.hpp>
 #include <dbn/columns/column_match.hpp>
+#include <dbn/columns/drift.hpp>
 
 namespace dbn {
 
@@ -25,6 +26,7 @@ EncodedRows::EncodedRows(const Schema& schema, std::span<const Data> parts, Obse
   Index rows = 0;
   for (const Data& data : parts) {
     const columns::ColumnMatch match(inputs, schema.target_coding(), data);
+    match.report(observer);
     columns::Findings findings;
     State::Part part{rows, rows + data.rows()};
     for (std::size_t b = 0; b < inputs.blocks.size(); ++b) {
@@ -34,7 +36,7 @@ EncodedRows::EncodedRows(const Schema& schema, std::span<const Data> parts, Obse
           columns::BlockReader::open(inputs.blocks[b], coding, part.views.back(), findings));
     }
     findings.report(observer);
-    match.warn_of_extras(observer);
+    columns::check_scales(inputs, part.views, observer);
     rows = part.end_row;
     state->parts.push_back(std::move(part));
   }
@@ -89,9 +91,9 @@ void EncodedRows::read_known(Index block, std::span<const Index> rows, const Til
     const auto mark = [&](Index slot, const columns::Cell& cell) {
       const columns::CategoryCoding* category =
           sparse ? nullptr : coding.columns[slot].category.get();
-      const bool empty = std::isnan(cell.value) && !cell.is_text();
-      if (category != nullptr ? !empty && category->find(cell) != columns::Levels::none
-                              : std::isfinite(cell.value)) {
+      if (category != nullptr
+              ? category->is_filled(cell) && category->find(cell) != columns::Levels::none
+              : std::isfinite(sparse ? cell.value : coding.number_in(slot, cell))) {
         return;
       }
       for (Index c = std::max(start_of(slot), tile.first_column);

@@ -1,5 +1,7 @@
 #include <dbn/columns/fit.hpp>
 
+#include <cmath>
+
 #include <dbn/columns/scaling.hpp>
 #include <dbn/compute/threads.hpp>
 
@@ -18,6 +20,25 @@ bool is_one_hot(const std::optional<Domain>& domain) {
   return domain && domain->kind == Domain::Kind::one_hot;
 }
 
+/// A column of one text, or of 1, and otherwise blanks is a tick box: the blank becomes a level.
+void tally_blanks(Candidate& column, std::span<const ColumnView> parts, Index slot) {
+  const NumberSummary& numbers = column.survey.numbers;
+  Tally& tally = column.survey.tally;
+  const bool one_mark = numbers.count == 0
+                            ? tally.distinct() == 1
+                            : tally.total == 0 && numbers.lowest == 1 && numbers.highest == 1;
+  if (!one_mark || !column.is_input() || column.hint == Hint::numeric) return;
+  for (const ColumnView& part : parts) {
+    if (part.table().layout() != Table::Layout::cells || part.column(slot) < 0) continue;
+    for (Index row = 0; row < part.table().rows(); ++row) {
+      if (const Cell cell = part.cell(row, slot); std::isnan(cell.value) && cell.text().empty()) {
+        tally.add(cell);
+        column.kind = Kind::category;
+      }
+    }
+  }
+}
+
 /// Surveys the columns and decides what each is.
 std::vector<Candidate> examine(const Training& training, const InputRequest& request,
                                const ColumnList& sources) {
@@ -31,6 +52,7 @@ std::vector<Candidate> examine(const Training& training, const InputRequest& req
       columns[slot] = {source, training.heading.name(source), training.hints[source],
                        std::move(surveys[slot])};
       columns[slot].kind = choose_kind(columns[slot], parts, slot);
+      tally_blanks(columns[slot], parts, slot);
     }
   });
   const bool only_ids = std::ranges::none_of(

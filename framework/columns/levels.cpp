@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 #include <dbn/base/words.hpp>
 
@@ -17,30 +18,63 @@ std::string Cell::describe() const {
   return table.place(row, column) + " holds " + quote(text());
 }
 
-std::string fold_case(std::string text) {
-  std::string lower = text;
-  for (char& letter : lower) {
+std::string lower_case(std::string text) {
+  for (char& letter : text) {
     if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
   }
+  return text;
+}
+
+std::optional<bool> truth_of(const std::string& text, std::optional<double> value) {
+  const std::string word = lower_case(text);
+  if (word == "true" || word == "yes" || value == 1.0) return true;
+  if (word == "false" || word == "no" || value == 0.0) return false;
+  return std::nullopt;
+}
+
+std::string fold_case(std::string text) {
+  std::string lower = lower_case(text);
   return lower.size() > 2 || lower == "no" || lower == "on" ? std::move(lower) : std::move(text);
 }
 
-std::string Levels::key(std::string text) const {
-  return case_ == Case::folded ? fold_case(std::move(text)) : std::move(text);
+std::string Levels::key(std::string text, bool is_number) const {
+  if (case_ == Case::folded) return fold_case(std::move(text));
+  if (!is_number) {
+    std::string lower = lower_case(text);
+    return lower == "true" || lower == "false" ? std::move(lower) : std::move(text);
+  }
+  if (text.ends_with(".0") || text.ends_with(",0")) text.resize(text.size() - 2);
+  return text.starts_with('+') || text == "-0" ? text.substr(1) : std::move(text);
 }
 
 Index Levels::find(const Cell& cell) const {
-  if (std::isnan(cell.value)) {
-    const auto found = texts_.find(key(cell.text()));
+  const bool is_number = !std::isnan(cell.value);
+  if (!is_number || case_ == Case::exact) {
+    const auto found = texts_.find(key(cell.text(), is_number));
     return found == texts_.end() ? none : found->second;
   }
   const auto found = numbers_.find(cell.value);
   return found == numbers_.end() ? none : found->second;
 }
 
+Index Levels::match(const Cell& cell) const {
+  if (const Index level = find(cell); level != none) return level;
+  if (const auto found = numbers_.find(cell.value); found != numbers_.end()) return found->second;
+  if (size() != 2) return none;
+  const auto says = [](const Level& level) {
+    return level.text.empty() ? std::optional(false) : truth_of(level.text, level.value);
+  };
+  const auto first = says(levels_[0]), second = says(levels_[1]);
+  const auto truth = truth_of(cell.text(), cell.value);
+  if (!first || !second || !truth || first == second) return none;
+  return truth == first ? 0 : 1;
+}
+
 bool Levels::add(Level level) {
-  const bool fresh = level.value ? numbers_.emplace(*level.value, size()).second
-                                 : texts_.emplace(key(level.text), size()).second;
+  bool fresh = level.value && numbers_.emplace(*level.value, size()).second;
+  if (!level.value || case_ == Case::exact) {
+    fresh = texts_.emplace(key(level.text, level.value.has_value()), size()).second || fresh;
+  }
   if (fresh) levels_.push_back(std::move(level));
   return fresh;
 }
@@ -52,7 +86,10 @@ bool Levels::add(const Cell& cell) {
 bool Levels::before(Index a, Index b) const {
   const Level& left = levels_[a];
   const Level& right = levels_[b];
-  if (left.value && right.value) return *left.value < *right.value;
+  if (left.text.empty() != right.text.empty()) return left.text.empty();
+  if (left.value && right.value) {
+    return std::tie(*left.value, left.text) < std::tie(*right.value, right.text);
+  }
   if (left.value || right.value) return left.value.has_value();
   return key(left.text) < key(right.text);
 }

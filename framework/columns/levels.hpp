@@ -27,10 +27,15 @@ struct Level {
   std::optional<double> value;  ///< if it is a number
 };
 
+std::string lower_case(std::string text);
+/// What true, false, yes, no, 1 or 0 says, in any case.
+std::optional<bool> truth_of(const std::string& text, std::optional<double> value = {});
+
 /// Words compare without case. Codes of one or two letters, such as Aa and aa, keep theirs.
 std::string fold_case(std::string text);
 
-/// The distinct values of a category or a target. Numbers match by value: 1 is 1.0.
+/// The distinct values of a category or a target. Folded levels are numbers by their value. Exact
+/// ones keep 1.1 from 1.10, though not 1 from 1.0 or True from TRUE.
 class Levels {
  public:
   enum class Case { folded, exact };
@@ -40,6 +45,8 @@ class Levels {
 
   /// The level of a number or a text, or `none`.
   Index find(const Cell& cell) const;
+  /// The same for other data, which may spell a number or a truth value in another way.
+  Index match(const Cell& cell) const;
   /// False, with nothing added, if it is there already.
   bool add(Level level);
   bool add(const Cell& cell);
@@ -48,11 +55,11 @@ class Levels {
   const Level& operator[](Index at) const { return levels_[at]; }
   const std::vector<Level>& all() const { return levels_; }
 
-  /// Whether level a is listed before level b: numbers by value, then texts.
+  /// Whether level a is listed before level b: a blank, numbers by value, then texts.
   bool before(Index a, Index b) const;
 
  private:
-  std::string key(std::string text) const;
+  std::string key(std::string text, bool is_number = false) const;
 
   Case case_;
   std::vector<Level> levels_;

@@ -5,8 +5,27 @@
 #include <charconv>
 
 #include <dbn/base/words.hpp>
+#include <dbn/columns/levels.hpp>
 
 namespace dbn::columns {
+
+std::vector<Index> match_caseless(const std::vector<std::string>& wanted,
+                                  const std::vector<std::string>& given) {
+  const auto places_of = [](const std::vector<std::string>& names) {
+    std::unordered_map<std::string, Index> places;
+    for (Index c = 0; c < std::ssize(names); ++c) {
+      if (const auto [at, fresh] = places.emplace(lower_case(names[c]), c); !fresh) at->second = -1;
+    }
+    return places;
+  };
+  const auto offered = places_of(given);
+  std::vector<Index> matches(wanted.size(), -1);
+  for (const auto& [name, place] : places_of(wanted)) {
+    const auto found = offered.find(name);
+    if (place >= 0 && found != offered.end()) matches[place] = found->second;
+  }
+  return matches;
+}
 
 NameFinder::NameFinder(const Heading& heading) : heading_(heading) {
   for (Index c = 0; c < std::ssize(heading.names); ++c) named_.emplace(heading.names[c], c);

@@ -10,6 +10,11 @@
 
 namespace dbn::columns {
 
+/// For each of `wanted`, the one of `given` that it is in any case; -1 unless both are the only
+/// such.
+std::vector<Index> match_caseless(const std::vector<std::string>& wanted,
+                                  const std::vector<std::string>& given);
+
 /// Looks up the columns of a heading, which must outlive it.
 class NameFinder {
  public:

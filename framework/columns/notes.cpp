@@ -89,7 +89,7 @@ void report_left_out(std::span<const Candidate> columns, Observer& observer) {
     observer.note(fmt::format("left out as {}: {}{}", reason, list_quoted(names), remedy));
   };
   note("IDs", ids, " (data.numeric or data.categorical keeps a column)");
-  note("dates or times", dates, " (data.categorical keeps a column)");
+  note("dates or times", dates, " (data.numeric or data.categorical keeps a column)");
   note("free text", free_texts, " (data.categorical keeps a column)");
   note("constant or empty", constants, "");
   if (!unparsed.empty()) {

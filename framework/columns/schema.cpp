@@ -1,8 +1,12 @@
 #include <dbn/columns/schema.hpp>
 
+#include <cmath>
+#include <set>
+
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
 #include <dbn/columns/fit.hpp>
+#include <dbn/columns/label_copies.hpp>
 #include <dbn/columns/name_finder.hpp>
 #include <dbn/columns/notes.hpp>
 #include <dbn/columns/target_columns.hpp>
@@ -22,6 +26,40 @@ Heading heading_of(std::span<const Data> parts) {
         std::max(heading.columns, other.columns + other.first_number - heading.first_number);
   }
   return heading;
+}
+
+/// Whether the first column holds distinct whole numbers, as row numbers in any order do.
+bool may_be_numbered(const Table& table) {
+  std::set<double> seen;
+  return table.columns() > 0 && std::ranges::all_of(spread_rows(table, 64), [&](Index row) {
+           const double value = table.number(row, 0);
+           return value == std::trunc(value) && seen.insert(value).second;
+         });
+}
+
+/// The columns that no input may take: the targets, and what gives the labels away.
+std::vector<Index> withhold(const Data& data, const TargetColumns& targets,
+                            const DataSettings& settings, std::span<const InputRequest> requests,
+                            InputCoding& inputs, Observer& observer) {
+  std::vector<Index> withheld = inputs.targets;
+  std::vector<std::string> named, equal;
+  for (const LabelCopy& copy : find_label_copies(data, targets)) {
+    const std::string name = inputs.heading.name(copy.column);
+    const auto lists_it = [&](const auto& list) { return std::ranges::count(list, name) > 0; };
+    if (!copy.by_name && std::ranges::any_of(requests, lists_it, &InputRequest::columns)) {
+      inputs.label_copies.push_back(copy.column);
+    } else {
+      withheld.push_back(copy.column);
+      if (!lists_it(settings.ignore)) (copy.by_name ? named : equal).push_back(name);
+    }
+  }
+  if (!named.empty()) observer.note("left out for having the labels' name: " + list_quoted(named));
+  if (!equal.empty()) {
+    observer.warn(
+        "left out for being equal to the labels in every labelled row: " + list_quoted(equal) +
+        " (an input keeps a column that its `columns` names exactly)");
+  }
+  return withheld;
 }
 
 void check_scaling(const InputRequest& request) {
@@ -113,8 +151,11 @@ Schema Schema::fit(std::span<const Data> parts, const DataSettings& settings,
                   columns::list_quoted(settings.target) + ", so the labels are the target");
   }
 
+  inputs->may_be_numbered = columns::may_be_numbered(main.table);
+  const std::vector<Index> withheld =
+      columns::withhold(main, found, settings, requests, *inputs, observer);
   const columns::Selection selection =
-      select_columns(inputs->heading, main.table.source(), inputs->targets, settings, requests);
+      select_columns(inputs->heading, main.table.source(), withheld, settings, requests);
   inputs->ids = inputs->heading.names_of(selection.ids);
   columns::Training training{inputs->heading, selection.hints};
   for (const Data& part : parts) training.parts.emplace_back(*inputs, *target, part);

@@ -26,7 +26,7 @@ struct InputBlock {
 };
 
 struct Target {
-  std::vector<std::string> columns;  ///< empty if the targets came as separate labels
+  std::vector<std::string> columns;  ///< empty if the targets came as labels without names
   std::vector<std::string> classes;  ///< classification: as typed, numbers by value, then texts
   std::vector<double> class_shares;  ///< classification: among the labelled training rows
   std::vector<double> means;         ///< regression: encoded = (value - mean) / scale

@@ -193,6 +193,9 @@ InputCoding read_inputs(const Json& stored) {
                     read_list(table.at("names"), read_text),
                     read_index(table.at("first_number"), 0, 1), table.at("sparse").get<bool>()};
   inputs.targets = read_places(table.at("targets"), inputs.heading.columns);
+  inputs.label_copies =
+      read_places(table.value("label_copies", Json::array()), inputs.heading.columns);
+  inputs.may_be_numbered = table.value("may_be_numbered", true);
   inputs.ids = read_list(stored.at("ids"), read_text);
   inputs.constants = read_list(stored.at("constants"), [](const Json& constant) {
     return ConstantColumn{read_text(constant.at("name")), read_text(constant.at("text"))};
@@ -248,6 +251,8 @@ std::string Schema::to_json() const {
                 {"shares", target().class_shares},
                 {"means", target().means},
                 {"scales", target().scales}}}};
+  if (!inputs_->label_copies.empty()) stored["table"]["label_copies"] = inputs_->label_copies;
+  if (!inputs_->may_be_numbered) stored["table"]["may_be_numbered"] = false;
   stored["blocks"] = std::move(blocks);
   return stored.dump();
 }

@@ -12,12 +12,14 @@ struct TargetColumns {
   const Table* table = nullptr;  ///< the data's own table, or its labels
   std::vector<Index> places;
 
+  /// Whether a header names it, and not by a mere number as pandas does.
+  bool is_named(Index target) const;
   Cell cell(Index row, Index target) const {
     return {*table, row, places[target], table->number(row, places[target])};
   }
 };
 
-/// The columns that `names` pick from the table or else from the labels, or else all the labels.
+/// The columns that `names` pick from the table or else from the labels, or else all but IDs.
 /// Throws InputError if a name is unknown and there are no labels.
 TargetColumns named_targets(const Data& data, const std::vector<std::string>& names);
 

@@ -6,6 +6,7 @@
 #include <dbn/base/words.hpp>
 #include <dbn/columns/column_match.hpp>
 #include <dbn/columns/encoded_rows.hpp>
+#include <dbn/columns/label_copies.hpp>
 #include <dbn/columns/target_columns.hpp>
 
 namespace dbn {
@@ -13,6 +14,7 @@ namespace columns {
 namespace {
 
 constexpr Index most_classes = 10'000;
+constexpr Index fewest_for_lone_classes = 10;
 constexpr double largest_target = 1e140;
 constexpr double largest_scaled_target = 1e15;
 
@@ -31,22 +33,49 @@ double regression_value(const Cell& cell) {
   return cell.value;
 }
 
-void check_not_an_input(const InputCoding& inputs, const TargetCoding& coding, const Data& data) {
-  if (coding.places.empty()) return;
+void check_not_an_input(const InputCoding& inputs, const TargetCoding& coding, const Data& data,
+                        const TargetColumns& found) {
+  const std::vector<LabelCopy> copies = find_label_copies(data, found);
+  if (coding.places.empty() && copies.empty()) return;
   const ColumnMatch match(inputs, coding, data);
   std::vector<bool> is_target(data.table.columns());
   for (const Index place : coding.places) is_target[place] = true;
+  for (const LabelCopy& copy : copies) is_target[copy.column] = true;
   for (const BlockCoding& block : inputs.codings) {
     for (const Index source : block.sources.expand()) {
       const Index column = match.find(source);
       if (column < 0 || !is_target[column]) continue;
-      const std::string name = quote(data.table.name(column));
+      if (!copies.empty() && std::ranges::count(inputs.label_copies, source) > 0) continue;
       throw InputError(fmt::format(
-          "the model has learned from {0} as an input, so it cannot predict it; pretrain with "
+          "the model has learned from {0} as an input, so it cannot predict {1}; pretrain with "
           "--target {0} to keep that column out",
-          name));
+          quote(data.table.name(column)),
+          copies.empty() ? "it" : "labels with its name or its values"));
     }
   }
+}
+
+/// Gives "in 90 labelled rows" and so on, and warns of words that read as missing.
+std::string count_labelled(const TargetColumns& found, Observer& observer) {
+  const Table& table = *found.table;
+  Index unlabelled = 0;
+  Index worded = 0;
+  std::string example;
+  for (Index row = 0; row < table.rows(); ++row) {
+    const auto is_missing = [&](Index column) { return table.missing(row, column); };
+    if (!std::ranges::all_of(found.places, is_missing)) continue;
+    ++unlabelled;
+    const Cell cell = found.cell(row, 0);
+    if (table.layout() != Table::Layout::cells || cell.text().empty()) continue;
+    if (worded++ == 0) example = cell.describe();
+  }
+  if (worded > 0) {
+    observer.warn(fmt::format(
+        "{}, which means missing and leaves {} unlabelled; if it is a class, give it another name",
+        example, count_of(worded, "row")));
+  }
+  return "in " + count_of(table.rows() - unlabelled, "labelled row") +
+         (unlabelled > 0 ? ", beside " + count_of(unlabelled, "unlabelled row") : "");
 }
 
 /// Many distinct numbers that are fractional, or that are whole but no run of class numbers.
@@ -96,23 +125,30 @@ void fit_classes(const TargetColumns& found, TargetCoding& coding, Observer& obs
   check_classes(tally, label_of(found, 0));
 
   Levels folded;
-  std::vector<std::string> twins;
+  std::vector<std::string> twins, lone;
   for (const Index level : tally.commonest(most_classes)) {
     coding.classes.add(tally.levels[level]);
     coding.target.classes.push_back(tally.levels[level].text);
     coding.target.class_shares.push_back(static_cast<double>(tally.counts[level]) / tally.total);
+    if (tally.counts[level] == 1) lone.push_back(tally.levels[level].text);
     if (!folded.add(tally.levels[level])) twins.push_back(tally.levels[level].text);
   }
-  observer.note(fmt::format("target: {} classes ({}) in {}", tally.distinct(),
-                            list_quoted(coding.target.classes),
-                            count_of(tally.total, "labelled row")));
+  observer.note(fmt::format("target: {} classes ({}) {}", tally.distinct(),
+                            list_quoted(coding.target.classes), count_labelled(found, observer)));
+  // In a truth table, every class may well have one row.
+  if (!lone.empty() && tally.total >= fewest_for_lone_classes) {
+    observer.warn(fmt::format("{} has classes with a single row, too few to learn from: {}",
+                              label_of(found, 0), list_quoted(lone)));
+  }
   if (!twins.empty()) {
-    observer.warn(fmt::format("{} has classes that differ from another only in case: {}",
-                              label_of(found, 0), list_quoted(twins)));
+    observer.warn(fmt::format(
+        "{} has classes that differ from another only in case or in how a number is written: {}",
+        label_of(found, 0), list_quoted(twins)));
   }
 }
 
-void fit_scales(const TargetColumns& found, Target& target) {
+void fit_scales(const TargetColumns& found, Target& target, Observer& observer) {
+  std::vector<std::string> names;
   for (Index t = 0; t < std::ssize(found.places); ++t) {
     double count = 0;
     double mean = 0;
@@ -128,7 +164,10 @@ void fit_scales(const TargetColumns& found, Target& target) {
     const double scale = squares > 0 ? std::sqrt(squares / count) : std::abs(mean);
     target.means.push_back(mean);
     target.scales.push_back(std::isnormal(scale) ? scale : 1);
+    names.push_back(found.table->name(found.places[t]));
   }
+  observer.note(fmt::format("target: {} ({}) {}", count_of(std::ssize(names), "number"),
+                            list_quoted(names), count_labelled(found, observer)));
 }
 
 void encode_classes(const TargetColumns& found, const Levels& classes, EncodedTargets& encoded) {
@@ -137,7 +176,7 @@ void encode_classes(const TargetColumns& found, const Levels& classes, EncodedTa
   for (Index row = 0; row < found.table->rows(); ++row) {
     const Cell cell = found.cell(row, 0);
     if (!is_label(cell)) continue;
-    Index level = classes.find(cell);
+    Index level = classes.match(cell);
     if (level == Levels::none) {
       if (unseen.add(cell)) encoded.unseen_classes.push_back(cell.text());
       level = classes.size() + unseen.find(cell);
@@ -175,10 +214,10 @@ void Schema::fit_target(const Data& data, const std::vector<std::string>& column
                      "--labels");
   }
   columns::TargetCoding coding = place_targets(data, found);
-  columns::check_not_an_input(*inputs_, coding, data);
+  columns::check_not_an_input(*inputs_, coding, data, found);
   coding.task = task;
   if (task == Task::classification) columns::fit_classes(found, coding, observer);
-  if (task == Task::regression) columns::fit_scales(found, coding.target);
+  if (task == Task::regression) columns::fit_scales(found, coding.target, observer);
   target_ = std::make_shared<const columns::TargetCoding>(std::move(coding));
 }
 

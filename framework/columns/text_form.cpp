@@ -1,6 +1,7 @@
 #include <dbn/columns/text_form.hpp>
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <vector>
 
@@ -74,6 +75,17 @@ bool is_worded_date(const std::vector<std::string>& words) {
   return has_month;
 }
 
+bool has_word(std::string_view name, std::string_view list) {
+  return std::ranges::any_of(words_of(name),
+                             [&](const auto& word) { return is_among(word, list); });
+}
+
+std::string joined_words(std::string_view name) {
+  std::string joined;
+  for (const std::string& word : words_of(name)) joined += word;
+  return joined;
+}
+
 }  // namespace
 
 TextForm form_of(std::string_view text) {
@@ -99,16 +111,44 @@ TextForm form_of(std::string_view text) {
   return suffix.size() <= 8 ? TextForm::measure : TextForm::other;
 }
 
+bool is_short_code(std::string_view text) {
+  return text.size() >= 2 && text.size() <= 4 && is_digit(text.front()) &&
+         (is_letter(text.back()) || text.back() == '+');
+}
+
 bool is_id_name(std::string_view name) {
   const std::vector<std::string> words = words_of(name);
-  if (words.empty()) return name.empty() || name == "#";
-  if (words.front() == "id" || words.front() == "unnamed") return true;
-  if (is_among(words.back(), " id uid uuid guid identifier ")) return true;
-  std::string joined;
-  for (const std::string& word : words) joined += word;
-  return is_among(joined,
-                  " index idx key no nr row rowid rowindex rowname rownames rownum rownumber serial"
-                  " serialno userid customerid patientid recordid sampleid ");
+  if (words.empty()) return false;
+  if (words.front() == "id" || is_among(words.back(), " id uid uuid guid identifier mrn ssn ")) {
+    return true;
+  }
+  // A Reynolds number is a measurement, so it matters what is numbered.
+  constexpr std::string_view numbered =
+      " account case client customer employee invoice member order participant patient person"
+      " phone policy record respondent sample serial specimen student subject ticket transaction "
+      "user ";
+  const std::string joined = joined_words(name);
+  return std::ranges::any_of(
+      std::array{"id", "no", "nr", "num", "number"}, [&](std::string_view end) {
+        return joined.ends_with(end) &&
+               is_among(joined.substr(0, joined.size() - end.size()), numbered);
+      });
+}
+
+bool may_be_id_name(std::string_view name) {
+  const std::string joined = joined_words(name);
+  if (joined.empty()) return name.empty() || name == "#";
+  return is_id_name(name) || joined.starts_with("unnamed") || joined.ends_with("serial") ||
+         is_among(joined,
+                  " index idx key no nr row rowid rowindex rowname rownames rownum rownumber ");
+}
+
+bool is_date_name(std::string_view name) {
+  return has_word(name, " date datetime timestamp stamp ts dob created updated modified ");
+}
+
+bool may_be_date_name(std::string_view name) {
+  return is_date_name(name) || has_word(name, " time t epoch unix unixtime utc at when ");
 }
 
 }  // namespace dbn::columns

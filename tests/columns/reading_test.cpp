@@ -110,7 +110,7 @@ TEST_CASE("columns are matched by name, whatever became of the target") {
   CHECK(encode(schema, table_of("b,more,a\n10,u,1\n30,v,2\n20,w,4")) == expected);
   CHECK(encode(schema, table_of("a,y,b\n1,q,10\n2,,30\n4,7,20")) == expected);
   CHECK(schema.locate({"a", "y"}, table_of("b,a\n1,2")) == std::vector<Index>{1, -1});
-  check_refused([&] { encode(schema, table_of("a,B\n1,2")); }, {"lacks", "'b'", "'B'"});
+  check_refused([&] { encode(schema, table_of("a,c\n1,2")); }, {"lacks", "'b'", "'c'"});
 }
 
 TEST_CASE("without a header columns are matched by position, with or without the target") {
