@@ -34,27 +34,28 @@ void check_memory(const Graph& graph) {
   }
 }
 
-// Fine-tuning has its own comparison with a baseline.
-void check_reconstruction(const Model& model, const Data& data) {
-  const auto is_rbm = [&](Index vertex) {
-    const Vertex& layer = model.graph()[vertex];
-    return layer.layer->task() == Task::none &&
-           model.tensors(Stage::pretrained).contains(layer.prefix() + "curve/loss");
+// For a net without a head. Fine-tuning has its own comparison with a baseline.
+void check_pretrained(const Model& model, const Data& data) {
+  const Graph& graph = model.graph();
+  const auto was_trained = [&](Index vertex) {
+    return model.tensors(Stage::pretrained).contains(graph[vertex].prefix() + "curve/loss");
   };
-  const std::vector<Index> hidden = model.graph().hidden();
-  if (model.can_predict() || model.graph().description().head() != nullptr ||
-      !std::ranges::all_of(hidden, is_rbm))
+  if (graph.description().head() != nullptr || !std::ranges::all_of(graph.hidden(), was_trained))
     return;
-  const Model quiet(model, {model.runtime().threads});
-  const Score error =
-      *evaluate(quiet, data.select(spread_rows(data.rows(), 200))).reconstruction_error;
-  if (error.value <= 0.98 * error.baseline) return;
+  const std::vector<Index> candidates = model.can_predict()
+                                            ? encode_targets(graph.schema(), data).labelled
+                                            : row_range(0, data.rows());
+  std::vector<Index> rows = spread_rows(std::ssize(candidates), 200);
+  for (Index& row : rows) row = candidates[row];
+  const Evaluation found = evaluate(Model(model, {model.runtime().threads}), data.select(rows));
+  const Score loss = found.log_loss ? *found.log_loss : *found.reconstruction_error;
+  if (loss.value <= 0.98 * loss.baseline) return;
   model.runtime().observer->warn(
-      fmt::format("the model reconstructs its training rows hardly better, or no better, than the "
-                  "baseline of their mean "
-                  "(squared error {:.3g} against {:.3g}); the columns may be independent, or other "
-                  "units may suit them",
-                  error.value, error.baseline));
+      fmt::format("the model {} its training rows hardly better, or no better, than the baseline "
+                  "that ignores the "
+                  "inputs (loss {:.3g} against {:.3g}); the columns may be independent, or other "
+                  "settings may suit them",
+                  found.log_loss ? "classifies" : "reconstructs", loss.value, loss.baseline));
 }
 
 void check_folds(const Model& model) {
@@ -121,7 +122,7 @@ Model train_from_nothing(const Description& description, const Data& data, bool 
                                        {*options.runtime.observer, checkpoint}));
     model.emplace(graph, std::move(tensors), options.runtime);
   });
-  check_reconstruction(*model, data);
+  check_pretrained(*model, data);
   check_folds(*model);
   return *model;
 }

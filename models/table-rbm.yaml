@@ -1,3 +1,4 @@
+# One RBM for any table, to fill its missing cells, find its outliers or sample new rows.
 layers:
-  - {type: rbm, size: 64}
-pretrain: {algorithm: pcd, steps: 3, optimizer: adam, rate: 0.005, schedule: linear}
+  - {type: rbm, size: 128}
+pretrain: {steps: 10, updates: 15000, optimizer: adam, rate: 0.005, schedule: linear}

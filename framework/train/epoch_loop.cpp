@@ -209,7 +209,7 @@ LearningSettings with_length(LearningSettings settings, Index rows, Index usual_
   if (!settings.batch) settings.batch = std::clamp<Index>(rows / 20, 32, 100);
   const Index batches = divide_up(rows, *settings.batch);
   const Index updates = std::clamp(usual_epochs * batches, least_updates, most_automatic_updates);
-  if (!settings.epochs) settings.epochs = divide_up(updates, batches);
+  if (!settings.epochs) settings.epochs = divide_up(settings.updates.value_or(updates), batches);
   return settings;
 }
 

@@ -26,8 +26,8 @@ struct Plan {
   std::function<bool(const Tensors&)> ruined;
 };
 
-/// Fills in `batch` and `epochs` where they are left out: `usual_epochs`, unless that makes fewer
-/// than `least_updates` on few rows, or a great many on very many.
+/// Fills in `batch` and `epochs` where they are left out: by `updates`, or `usual_epochs`, unless
+/// that makes fewer than `least_updates` on few rows, or a great many on very many.
 LearningSettings with_length(LearningSettings settings, Index rows, Index usual_epochs,
                              Index least_updates);
 

@@ -28,6 +28,8 @@ double rate_share(Schedule schedule, double progress) {
 
 void LearningSettings::declare(Options& options) {
   options.add("epochs", epochs, {0, 1e7}, "Passes over the rows.");
+  options.add("updates", updates, {1, 1e9},
+              "If `epochs` is left out: as many as make this many updates.");
   options.add("batch", batch, {1, 1e6}, "The most rows in one update.");
   options.choice("optimizer", optimizer, {"sgd", "adam"}, "SGD with momentum, or AdamW.");
   options.add("rate", rate, {.lowest = 0, .above_lowest = true},

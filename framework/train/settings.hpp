@@ -17,6 +17,7 @@ double rate_share(Schedule schedule, double progress);
 /// What every phase of training has in common.
 struct LearningSettings {
   std::optional<Index> epochs;
+  std::optional<Index> updates;
   std::optional<Index> batch;
   Optimizer optimizer = Optimizer::sgd;
   std::optional<double> rate;

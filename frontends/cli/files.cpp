@@ -37,7 +37,7 @@ void check_output(const Arguments& arguments) {
 }
 
 void write_text(const Arguments& arguments, std::string_view text) {
-  if (arguments.output.empty()) {
+  if (arguments.output.empty() || arguments.output == "-") {
     if (!(std::cout << text << std::flush)) throw Error("cannot write to standard output");
     return;
   }

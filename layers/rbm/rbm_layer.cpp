@@ -49,6 +49,11 @@ class RbmLayer : public HiddenLayer {
     if (pretraining.centering && std::ranges::any_of(site.parents, counts)) {
       where.fail("centering is not defined for counts, since their total scales the hidden bias");
     }
+    if (pretraining.centering && pretraining.learning.optimizer != Optimizer::sgd) {
+      where.fail(
+          "centering needs `optimizer: sgd`: Adam scales weights and biases apart, which undoes "
+          "it");
+    }
     return {{name, std::move(units)}};
   }
 

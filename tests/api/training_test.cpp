@@ -80,7 +80,9 @@ TEST_CASE("a run that is stopped again and again ends on the same bits") {
                   data, 4);
   }
   SUBCASE("with parallel tempering and centering") {
-    check_resumes(description.with({"pretrain.algorithm=tempering", "pretrain.centering=true", "finetune.epochs=1"}), data, 4);
+    check_resumes(description.with({"pretrain.algorithm=tempering", "pretrain.centering=true",
+                                    "finetune.epochs=1"}),
+                  data, 4);
   }
   SUBCASE("while cross-validation chooses the length") {
     check_resumes(description.with({"finetune={epochs: 5, batch: 20, patience: 5}"}), data, 8);

@@ -30,21 +30,29 @@ def score_pattern(dbn: Path, table: pd.DataFrame, seed: int, options: list[str])
     hidden = np.random.default_rng(seed).random(table.shape) < 0.2
     holes = table.mask(hidden)
     centre, spread = holes.mean(), holes.std()
-    neighbours = KNNImputer().set_output(transform="pandas").fit_transform((holes - centre) / spread)
+    neighbours = (
+        KNNImputer().set_output(transform="pandas").fit_transform((holes - centre) / spread)
+    )
     filled = {
         "Deepbelief": own_imputation(dbn, holes, options),
         "KNNImputer": neighbours * spread + centre,
         "column mean": holes.fillna(centre),
     }
-    errors = {name: ((cells - table) / table.std()).to_numpy()[hidden] for name, cells in filled.items()}
+    errors = {
+        name: ((cells - table) / table.std()).to_numpy()[hidden] for name, cells in filled.items()
+    }
     return pd.Series({name: np.sqrt(np.mean(error**2)) for name, error in errors.items()})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dbn", type=Path, help="the dbn command")
-    parser.add_argument("tables", nargs="*", default=["iris", "wine", "breast_cancer", "diabetes"],
-                        help="CSV files of numbers, or names of scikit-learn's tables")
+    parser.add_argument(
+        "tables",
+        nargs="*",
+        default=["iris", "wine", "breast_cancer", "diabetes"],
+        help="CSV files of numbers, or names of scikit-learn's tables",
+    )
     parser.add_argument("--patterns", type=int, default=3)
     parser.add_argument("--set", action="append", default=[], help="as for dbn train")
     arguments = parser.parse_args()
@@ -54,8 +62,14 @@ def main() -> None:
     for name in arguments.tables:
         shipped = getattr(datasets, f"load_{name}", None)
         table = shipped(as_frame=True).data if shipped else pd.read_csv(name)
-        patterns = [score_pattern(arguments.dbn, table, seed, options) for seed in range(arguments.patterns)]
-        print(f"| {Path(name).stem} |", " | ".join(f"{x:.3f}" for x in pd.DataFrame(patterns).mean()), "|")
+        patterns = [
+            score_pattern(arguments.dbn, table, seed, options) for seed in range(arguments.patterns)
+        ]
+        print(
+            f"| {Path(name).stem} |",
+            " | ".join(f"{x:.3f}" for x in pd.DataFrame(patterns).mean()),
+            "|",
+        )
 
 
 if __name__ == "__main__":

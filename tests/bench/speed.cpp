@@ -63,7 +63,8 @@ void time_transform(const dbn::Model& model, const dbn::Data& bytes, dbn::Precis
 }
 
 // Whole calls, with their set-up.
-void time_chains(const dbn::Model& model, const dbn::Data& data, bool ais, Index passes, Stopwatch& stopwatch) {
+void time_chains(const dbn::Model& model, const dbn::Data& data, bool ais, Index passes,
+                 Stopwatch& stopwatch) {
   const dbn::Data few = data.select({0, 1, 2});
   for (Index pass = 0; pass <= passes; ++pass) {
     if (ais) {
@@ -85,11 +86,13 @@ void run(const std::vector<std::string>& words) {
   const std::string& job = words.at(0);
   const Index passes = std::stol(given["--passes"]);
   const bool chains = job == "gibbs" || job == "ais";
-  const bool narrow = job != "ais" && given["--precision"] != "f32" && dbn::is_native(dbn::Precision::bf16);
+  const bool narrow =
+      job != "ais" && given["--precision"] != "f32" && dbn::is_native(dbn::Precision::bf16);
   const dbn::Precision precision = narrow ? dbn::Precision::bf16 : dbn::Precision::f32;
   assignments.push_back("precision=" + given["--precision"]);
   if (job != "transform") {
-    assignments.push_back(chains ? "pretrain.epochs=0" : fmt::format("{}.epochs={}", job, passes + 1));
+    assignments.push_back(chains ? "pretrain.epochs=0"
+                                 : fmt::format("{}.epochs={}", job, passes + 1));
   }
 
   Stopwatch stopwatch;

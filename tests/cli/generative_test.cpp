@@ -3,7 +3,8 @@
 
 namespace dbn::test {
 
-TEST_CASE("exported weights have their documented names and shapes, and import gives the model back") {
+TEST_CASE(
+    "exported weights have their documented names and shapes, and import gives the model back") {
   const Folder folder;
   run_ok(folder, R"(
 ln -s "$SOURCE/examples/digits-test.csv" rows.csv
@@ -19,7 +20,8 @@ dbn export one.dbn -o one)");
   Tensors original = Model::load(folder / "one.dbn").tensors(Stage::pretrained);
   original.erase("rbm1/curve/loss");
   CHECK(Model::load(folder / "bare.dbn").tensors(Stage::pretrained) == original);
-  check_mentions(run(folder, "dbn import one.yaml one -o m.dbn --set layers.1.size=8").err, {".npy", "8"});
+  check_mentions(run(folder, "dbn import one.yaml one -o m.dbn --set layers.1.size=8").err,
+                 {".npy", "8"});
 
   run_ok(folder, R"(
 ln -s "$SOURCE/tests/formats/rows.csv" mixed.csv
@@ -35,15 +37,20 @@ dbn import deep.yaml deep-weights --data mixed.csv -o again.dbn)");
 
 TEST_CASE("samples come as rows or as a sheet, and a seed fixes them") {
   const Folder folder;
-  run_ok(folder, R"(dbn pretrain "$SOURCE/models/digits.yaml" "$SOURCE/examples/digits-test.csv" --target digit --set pretrain.epochs=1 -o m.dbn)");
-  const auto rows = [&](const char* options) { return run_ok(folder, std::string("dbn sample m.dbn -n 5 --steps 9 ") + options).out; };
+  run_ok(
+      folder,
+      R"(dbn pretrain "$SOURCE/models/digits.yaml" "$SOURCE/examples/digits-test.csv" --target digit --set pretrain.epochs=1 -o m.dbn)");
+  const auto rows = [&](const char* options) {
+    return run_ok(folder, std::string("dbn sample m.dbn -n 5 --steps 9 ") + options).out;
+  };
   CHECK(split(rows("")).size() == 6);
   CHECK(rows("--seed 2") == rows("--seed 2 --threads 1"));
   CHECK(rows("--seed 2") != rows("--seed 3"));
   CHECK(split(split(rows("--given px1=7")).at(3), ',').at(1) == "7");
   rows("-o sheet.png");
   // 3 x 2 images of 56 pixels, with gaps of 2: 176 x 118.
-  CHECK(read_bytes(folder / "sheet.png").substr(12, 12) == std::string("IHDR\0\0\0\xB0\0\0\0\x76", 12));
+  CHECK(read_bytes(folder / "sheet.png").substr(12, 12) ==
+        std::string("IHDR\0\0\0\xB0\0\0\0\x76", 12));
   CHECK(run(folder, "dbn sample m.dbn --class 3").status == 2);
 }
 
@@ -53,13 +60,17 @@ TEST_CASE("a topic model finds planted topics, lists their words and beats the u
   std::string documents;
   for (Index d = 0; d < 300; ++d) {
     documents += "0";
-    for (Index word = dice.between(5, 20); word > 0; --word) documents += fmt::format(" {}:1", 4 * (d % 2) + dice.between(1, 4));
+    for (Index word = dice.between(5, 20); word > 0; --word)
+      documents += fmt::format(" {}:1", 4 * (d % 2) + dice.between(1, 4));
     documents += '\n';
   }
   folder.write("docs.svm", documents);
   folder.write("words.txt", "cat\ncat\ncat\ncat\ndog\ndog\ndog\ndog\n");
-  run_ok(folder, R"(dbn train "$SOURCE/models/topics.yaml" docs.svm -o m.dbn --set layers.2.size=3 --set pretrain.epochs=300)");
-  for (const std::string& line : split(run_ok(folder, "dbn inspect m.dbn --top 4 --names words.txt").out)) {
+  run_ok(
+      folder,
+      R"(dbn train "$SOURCE/models/topics.yaml" docs.svm -o m.dbn --set layers.2.size=3 --set pretrain.epochs=300)");
+  for (const std::string& line :
+       split(run_ok(folder, "dbn inspect m.dbn --top 4 --names words.txt").out)) {
     CHECK((line.ends_with("cat cat cat cat") || line.ends_with("dog dog dog dog")));
   }
   const std::string scores = run_ok(folder, "dbn evaluate m.dbn docs.svm --likelihood --json").out;
@@ -81,7 +92,8 @@ TEST_CASE("the commands serve a recommender, and say what it cannot do") {
   const auto lines = split(run_ok(folder, "dbn predict m.dbn pairs.csv").out);
   CHECK(std::stod(lines.at(1)) > 4.5);
   CHECK(std::stod(lines.at(2)) < 1.5);
-  CHECK(run_ok(folder, "dbn recommend m.dbn pairs.csv -n 1").out.starts_with("user,item,prediction\nu0,i6,"));
+  CHECK(run_ok(folder, "dbn recommend m.dbn pairs.csv -n 1")
+            .out.starts_with("user,item,prediction\nu0,i6,"));
   CHECK(number_after(run_ok(folder, "dbn evaluate m.dbn ratings.csv --json").out, "rmse") < 0.3);
   check_mentions(run_ok(folder, "dbn inspect m.dbn").out, {"318 ratings", "40 users"});
   check_mentions(run(folder, "dbn transform m.dbn pairs.csv").err, {"is a recommender"});

@@ -118,21 +118,22 @@ inline std::vector<Vector> visible_rows(const Model& model, const Data& data) {
 
 /// The mean of the gradients that a learner follows while its tensors all but stand still.
 inline Model one_mean_step(const Model& model, const Data& data, PretrainSettings settings,
-                    Index updates) {
+                           Index updates) {
   const Graph& graph = model.graph();
   const EncodedRows rows(graph.schema(), {&data, 1}, Observer::silent());
   const Tensors& start = model.tensors(Stage::pretrained);
-  const EncodedTargets targets = graph.target_reader() ? encode_targets(graph.schema(), data) : EncodedTargets();
+  const EncodedTargets targets =
+      graph.target_reader() ? encode_targets(graph.schema(), data) : EncodedTargets();
   Checkpoint none;
   const Monitor monitor{Observer::silent(), none};
-  const Pretraining task{graph,          graph.find("h"), start,  rows,
+  const Pretraining task{graph,          graph.find("h"), start,   rows,
                          Precision::f32, RandomKey(1),    monitor, &targets};
   Feed feed(graph, task.vertex, start, rows, Precision::f32, 0);
   settings.learning.optimizer = Optimizer::sgd;
   Contrastive learner(task, settings, feed, start);
   constexpr float path = 0.01F;
   for (Index u = 0; u < updates; ++u) {
-    const Step step{.rate = path / updates, .gradient_scale = 1.0F / rows.rows()};
+    const Step step{.rate = path / updates, .gradient_scale = 1.0F / rows.rows(), .number = u};
     learner.learn(row_range(0, rows.rows()), {step, task.key / u, false});
   }
   Tensors moved = learner.save(Saving::model);
@@ -150,11 +151,13 @@ double distance_to_gradient(const Model& model, const Model& step, Objective obj
   Enumerated exact(model);
   const Enumerated found(step);
   double largest = 0;
-  for (const auto member : {&Enumerated::weights, &Enumerated::visible_bias, &Enumerated::hidden_bias}) {
+  for (const auto member :
+       {&Enumerated::weights, &Enumerated::visible_bias, &Enumerated::hidden_bias}) {
     for (std::size_t i = 0; i < (exact.*member).size(); ++i) {
       const double before = objective(exact);
       (exact.*member)[i] += 1e-6;
-      largest = std::max(largest, std::abs((objective(exact) - before) / 1e-6 - (found.*member)[i]));
+      largest =
+          std::max(largest, std::abs((objective(exact) - before) / 1e-6 - (found.*member)[i]));
     }
   }
   return largest;

@@ -43,11 +43,13 @@ TEST_CASE("a label RBM's probabilities and likelihood equal enumeration") {
   const Model model = scrambled(trained(label_rbm, data), 1, 1);
   const Enumerated exact(model);
   const std::vector<Vector> rows = labelled_rows(data);
-  CHECK(std::abs(evaluate(model, data).log_loss->value + conditional_log_likelihood(exact, rows)) < 1e-5);
+  CHECK(std::abs(evaluate(model, data).log_loss->value + conditional_log_likelihood(exact, rows)) <
+        1e-5);
   double sum = 0;
   for (const Vector& row : rows) sum += std::log(marginal(exact, row) / exact.partition());
   CHECK(std::abs(likelihood(model, data).log_likelihood - sum / 50) < 1e-5);
-  CHECK(std::abs(likelihood(model, data, {.temperatures = 200, .anneal = true}).log_likelihood - sum / 50) < 0.03);
+  CHECK(std::abs(likelihood(model, data, {.temperatures = 200, .anneal = true}).log_likelihood -
+                 sum / 50) < 0.03);
 }
 
 TEST_CASE("each objective follows its exact gradient") {
@@ -55,10 +57,13 @@ TEST_CASE("each objective follows its exact gradient") {
   const Model model = scrambled(trained(label_rbm, data), 1, 2);
   const std::vector<Vector> rows = labelled_rows(data);
   using Objective = PretrainSettings::Objective;
-  const auto distance = [&](Objective objective, double discriminative, double generative, Index updates) {
-    const Model step = one_mean_step(model, data, {.steps = 30, .objective = objective, .generative_weight = 0.5}, updates);
+  const auto distance = [&](Objective objective, double discriminative, double generative,
+                            Index updates) {
+    const Model step = one_mean_step(
+        model, data, {.steps = 30, .objective = objective, .generative_weight = 0.5}, updates);
     return distance_to_gradient(model, step, [&](const Enumerated& exact) {
-      return discriminative * conditional_log_likelihood(exact, rows) + generative * exact.log_likelihood(rows);
+      return discriminative * conditional_log_likelihood(exact, rows) +
+             generative * exact.log_likelihood(rows);
     });
   };
   CHECK(distance(Objective::discriminative, 1, 0, 1) < 1e-4);
@@ -88,17 +93,21 @@ TEST_CASE("a label RBM learns from unlabelled rows, and samples a chosen class")
   const Tensor patterns = dice.bits(3, 30);
   Tensor rows(300, 30), labels(300, 1), few(300, 1, NAN);
   for (Index r = 0; r < 300; ++r) {
-    for (Index c = 0; c < 30; ++c) rows(r, c) = dice.uniform() < 0.1 ? 1 - patterns(r % 3, c) : patterns(r % 3, c);
+    for (Index c = 0; c < 30; ++c)
+      rows(r, c) = dice.uniform() < 0.1 ? 1 - patterns(r % 3, c) : patterns(r % 3, c);
     labels(r, 0) = r % 3;
     if (r < 9) few(r, 0) = r % 3;
   }
-  const Model model = trained(label_rbm, data_of(rows, few),
-                              {"data={}", "layers.h.size=12", "pretrain={objective: generative, algorithm: tempering, epochs: 100}"});
-  CHECK(evaluate(model, data_of(rows, labels)).accuracy->value > 0.98);
+  const Description net =
+      Description::parse(label_rbm).with({"data={}", "layers.h.size=12", "pretrain={}"});
+  CHECK(evaluate(train(net, data_of(rows, few)), data_of(rows, labels)).accuracy->value > 0.98);
+  const Model model = train(net.with({"pretrain={objective: generative, algorithm: tempering}"}),
+                            data_of(rows, labels));
   const Columns drawn = sample(model, {.rows = 200, .steps = 300, .given = {{"label", "1"}}});
   CHECK(std::ranges::count(std::get<1>(drawn.values.back()), "1") == 200);
   double matches = 0;
-  for (Index c = 0; c < 30; ++c) matches += std::ranges::count(std::get<0>(drawn.values[c]), patterns(1, c));
+  for (Index c = 0; c < 30; ++c)
+    matches += std::ranges::count(std::get<0>(drawn.values[c]), patterns(1, c));
   CHECK(matches / 6000 > 0.8);
 }
 

@@ -26,7 +26,8 @@ Data all_bit_rows(Index width) {
 
 TEST_CASE("exact log Z and AIS equal enumeration, from either side and for mixed units") {
   const Data data = tiny_table(60);
-  for (const char* hidden : {"size: 2", "size: 8", "size: 3, units: spin", "size: 4, units: softmax, group_size: 2"}) {
+  for (const char* hidden :
+       {"size: 2", "size: 8", "size: 3, units: spin", "size: 4, units: softmax, group_size: 2"}) {
     INFO(hidden);
     const Model model = scrambled(train(tiny_rbm(hidden), data), 1.5, 1);
     const Enumerated exact(model);
@@ -36,7 +37,8 @@ TEST_CASE("exact log Z and AIS equal enumeration, from either side and for mixed
     CHECK(std::abs(*summed.log_z - std::log(exact.partition())) < 1e-5);
     CHECK(std::abs(summed.log_likelihood - exact.log_likelihood(visible_rows(model, data))) < 1e-5);
 
-    const Likelihood annealed = likelihood(model, data, {.temperatures = 300, .chains = 600, .anneal = true});
+    const Likelihood annealed =
+        likelihood(model, data, {.temperatures = 300, .chains = 600, .anneal = true});
     CHECK(annealed.method == "AIS");
     CHECK(*annealed.error < 0.03);
     CHECK(std::abs(*annealed.log_z - *summed.log_z) < 4 * *annealed.error);
@@ -47,7 +49,8 @@ TEST_CASE("exact log Z and AIS equal enumeration, from either side and for mixed
 TEST_CASE("AIS is unbiased even with very few temperatures") {
   const Data data = tiny_table(60);
   const Model model = scrambled(train(tiny_rbm(), data), 0.7, 2);
-  const Likelihood annealed = likelihood(model, data, {.temperatures = 2, .chains = 50'000, .anneal = true, .reverse = false});
+  const Likelihood annealed = likelihood(
+      model, data, {.temperatures = 2, .chains = 50'000, .anneal = true, .reverse = false});
   CHECK(*annealed.error < 0.02);
   CHECK(std::abs(*annealed.log_z - std::log(Enumerated(model).partition())) < 4 * *annealed.error);
 }
@@ -62,19 +65,24 @@ TEST_CASE("a Gaussian RBM's log Z equals the integral of its free energy") {
     grid(r, 1) = 0.1 * (r % 200) - 10;
   }
   double integral = 0;
-  for (const double energy : free_energy(model, data_of(grid))) integral += 0.01 * std::exp(-energy);
+  for (const double energy : free_energy(model, data_of(grid)))
+    integral += 0.01 * std::exp(-energy);
   CHECK(std::abs(*likelihood(model, data).log_z - std::log(integral)) < 1e-4);
   const Likelihood annealed = likelihood(model, data, {.temperatures = 200, .anneal = true});
   CHECK(std::abs(*annealed.log_z - std::log(integral)) < 0.03);
 }
 
 TEST_CASE("with counts, the sequences of each length have a probability of one in all") {
-  const Model model = scrambled(trained("{layers: [{type: input, units: replicated-softmax}, {type: rbm, size: 3}],"
-                                        " pretrain: {epochs: 0}}", all_sequences(2)), 0.7, 4);
+  const Model model =
+      scrambled(trained("{layers: [{type: input, units: replicated-softmax}, {type: rbm, size: 3}],"
+                        " pretrain: {epochs: 0}}",
+                        all_sequences(2)),
+                0.7, 4);
   for (const Index length : {1, 3}) {
     const Data data = all_sequences(length);
     double total = 0;
-    for (Index r = 0; r < data.rows(); ++r) total += std::exp(likelihood(model, data.select({r})).log_likelihood);
+    for (Index r = 0; r < data.rows(); ++r)
+      total += std::exp(likelihood(model, data.select({r})).log_likelihood);
     CHECK(total == doctest::Approx(1).epsilon(1e-5));
   }
   const Data mixed = data_of(tensor_of(3, {1, 0, 0, 2, 1, 4, 0, 0, 0, 0, 5, 2}));
@@ -82,14 +90,17 @@ TEST_CASE("with counts, the sequences of each length have a probability of one i
   CHECK(*summed.perplexity == doctest::Approx(std::exp(-4 * summed.log_likelihood / 15)));
   const double unigram = std::exp(-(3 * std::log(3.0 / 15) + 12 * std::log(6.0 / 15)) / 15);
   CHECK(*summed.baseline_perplexity == doctest::Approx(unigram).epsilon(1e-3));
-  const Likelihood annealed = likelihood(model, mixed, {.temperatures = 200, .chains = 100, .anneal = true});
+  const Likelihood annealed =
+      likelihood(model, mixed, {.temperatures = 200, .chains = 100, .anneal = true});
   CHECK(std::abs(annealed.log_likelihood - summed.log_likelihood) < 0.03);
   check_mentions(annealed.caveats.at(0), {"random sample"});
 }
 
 TEST_CASE("a stack's likelihood is the variational bound, and lies below the exact one") {
   const Data all = all_bit_rows(3);
-  const Model model = scrambled(trained("{layers: [{type: rbm, size: 3}, {type: rbm, size: 2}], pretrain: {epochs: 0}}", all), 1, 5);
+  const Model model = scrambled(
+      trained("{layers: [{type: rbm, size: 3}, {type: rbm, size: 2}], pretrain: {epochs: 0}}", all),
+      1, 5);
   const Enumerated lower(model), upper(model, 1);
   double exact = 0, bound = 0;
   for (const Vector& v : lower.visible_states) {
@@ -118,7 +129,8 @@ TEST_CASE("pseudo-likelihood equals enumeration") {
   const Enumerated exact(model);
   double sum = 0;
   for (const Vector& v : visible_rows(model, data)) {
-    for (const auto& [first, end] : {std::pair(0, 1), std::pair(1, 2), std::pair(2, 3), std::pair(3, 6)}) {
+    for (const auto& [first, end] :
+         {std::pair(0, 1), std::pair(1, 2), std::pair(2, 3), std::pair(3, 6)}) {
       double total = 0;
       for (const Vector& other : exact.visible_states) {
         const bool rest_alike = std::equal(v.begin(), v.begin() + first, other.begin()) &&
@@ -133,8 +145,11 @@ TEST_CASE("pseudo-likelihood equals enumeration") {
 
 TEST_CASE("binomial units have a normalised likelihood, which is their pseudo-likelihood too") {
   const Data data = data_of(tensor_of(1, {0, 1, 2, 3}));
-  const Model model = scrambled(trained("{layers: [{type: input, scale: none, units: {type: binomial, trials: 3}},"
-                                        " {type: rbm, size: 3, units: truncated-relu}], pretrain: {epochs: 0}}", data), 0.4, 7);
+  const Model model =
+      scrambled(trained("{layers: [{type: input, scale: none, units: {type: binomial, trials: 3}},"
+                        " {type: rbm, size: 3, units: truncated-relu}], pretrain: {epochs: 0}}",
+                        data),
+                0.4, 7);
   double total = 0;
   for (Index r = 0; r < 4; ++r) {
     const double log_p = likelihood(model, data.select({r})).log_likelihood;
@@ -148,15 +163,20 @@ TEST_CASE("a measure that is undefined or approximate says so") {
   const Data data = tiny_table(20);
   const Model noisy = train(tiny_rbm("size: 3, units: relu"), data);
   check_refused([&] { likelihood(noisy, data); }, {"relu units have none"});
-  check_refused([&] { train(noisy.graph().description().with({"pretrain.algorithm=tempering"}), data); }, {"tempering needs an energy"});
+  check_refused(
+      [&] { train(noisy.graph().description().with({"pretrain.algorithm=tempering"}), data); },
+      {"tempering needs an energy"});
   CHECK(score(noisy, data).names == std::vector<std::string>{"reconstruction_error"});
   const Data numbers = data_of(Dice(1).normals(9, 2));
   check_refused([&] { pseudo_likelihood(trained(two_gaussians, numbers), numbers); }, {"gaussian"});
 
   const Model model = train(tiny_rbm(), data);
-  check_mentions(likelihood(model, data_of(tensor_of(4, {0, NAN, 1, 2}))).caveats.at(0), {"missing", "1 row"});
-  const Model grey = trained("{layers: [{type: rbm, size: 2}], pretrain: {epochs: 0}}", all_bit_rows(2));
-  check_mentions(likelihood(grey, data_of(tensor_of(2, {0, 0.5}))).caveats.at(0), {"between the states"});
+  check_mentions(likelihood(model, data_of(tensor_of(4, {0, NAN, 1, 2}))).caveats.at(0),
+                 {"missing", "1 row"});
+  const Model grey =
+      trained("{layers: [{type: rbm, size: 2}], pretrain: {epochs: 0}}", all_bit_rows(2));
+  check_mentions(likelihood(grey, data_of(tensor_of(2, {0, 0.5}))).caveats.at(0),
+                 {"between the states"});
 }
 
 }  // namespace dbn::test

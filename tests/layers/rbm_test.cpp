@@ -66,8 +66,9 @@ TEST_CASE("the gradient of long or persistent chains approaches the exact one") 
     const Model model = scrambled(train(tiny_rbm(hidden), data), 1, 3);
     const std::vector<Vector> rows = visible_rows(model, data);
     const auto distance = [&](const PretrainSettings& settings, Index updates) {
-      return distance_to_gradient(model, one_mean_step(model, data, settings, updates),
-                                  [&](const Enumerated& exact) { return exact.log_likelihood(rows); });
+      return distance_to_gradient(
+          model, one_mean_step(model, data, settings, updates),
+          [&](const Enumerated& exact) { return exact.log_likelihood(rows); });
     };
     // 30,000 samples of a term with deviation 1 at most: a standard error of 0.006.
     const double long_chains = distance({.steps = 40}, 300);
@@ -86,8 +87,9 @@ TEST_CASE("parallel tempering crosses between modes that a persistent chain neve
   const Model model = with_tensors(train(tiny_rbm(), data), tensors);
   const std::vector<Vector> rows = visible_rows(model, data);
   const auto distance = [&](PretrainSettings::Algorithm algorithm) {
-    return distance_to_gradient(model, one_mean_step(model, data, {.algorithm = algorithm}, 1500),
-                                [&](const Enumerated& exact) { return exact.log_likelihood(rows); });
+    return distance_to_gradient(
+        model, one_mean_step(model, data, {.algorithm = algorithm}, 1500),
+        [&](const Enumerated& exact) { return exact.log_likelihood(rows); });
   };
   CHECK(distance(PretrainSettings::Algorithm::tempering) < 0.04);
   CHECK(distance(PretrainSettings::Algorithm::pcd) > 0.2);
@@ -105,7 +107,8 @@ TEST_CASE("the centred gradient is the plain one, transformed as its formula say
   }
   for (std::size_t at = 0; at < 18; ++at) {
     const std::size_t i = at / 3, j = at % 3;
-    const double g = plain.weights[at] - mu[i] * plain.hidden_bias[j] - plain.visible_bias[i] * lambda[j];
+    const double g =
+        plain.weights[at] - mu[i] * plain.hidden_bias[j] - plain.visible_bias[i] * lambda[j];
     CHECK(std::abs(centred.weights[at] - g) < 1e-4);
     a[i] -= g * lambda[j];
     b[j] -= g * mu[i];
