@@ -1,5 +1,7 @@
 #include <dbn/detail/stacked_data.hpp>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include <dbn/base/words.hpp>
@@ -21,6 +23,10 @@ Columns decode_inputs(const Graph& graph, const Stack::Values& inputs) {
     std::vector<DecodedColumn> decoded = decode(schema, *graph[vertex].block, values);
     for (std::size_t c = 0; c < names.size(); ++c) by_name[names[c]] = std::move(decoded[c]);
   }
+  for (const ConstantColumn& constant : schema.constant_columns()) {
+    by_name[constant.name] =
+        constant_column(constant, inputs.empty() ? 0 : inputs.begin()->second.rows);
+  }
   Columns columns;
   for (std::string& name : schema.table_columns()) {
     const auto found = by_name.find(name);
@@ -33,6 +39,14 @@ Columns decode_inputs(const Graph& graph, const Stack::Values& inputs) {
     columns.values.emplace_back(std::move(labels));
   }
   return columns;
+}
+
+DecodedColumn constant_column(const ConstantColumn& constant, Index rows) {
+  const Table cell = Table::from_cells({constant.name}, {{constant.text}});
+  const double number = cell.number(0, 0);
+  if (cell.missing(0, 0) || fmt::format("{}", number) == constant.text)
+    return std::vector(rows, number);
+  return std::vector(rows, constant.text);
 }
 
 std::vector<std::string> likeliest_classes(const Target& target, const Tensor& probabilities) {

@@ -37,6 +37,7 @@ inline void append_rows(Tensor& all, const Tensor& more) {
 /// Encoded inputs in the data's own columns, in the order of the training table.
 Columns decode_inputs(const Graph& graph, const Stack::Values& inputs);
 
+DecodedColumn constant_column(const ConstantColumn& constant, Index rows);
 std::vector<std::string> likeliest_classes(const Target& target, const Tensor& probabilities);
 /// What the class is called among a sample's columns.
 std::string label_column(const Target& target);

@@ -10,9 +10,9 @@
 
 namespace dbn {
 
-const Tensor& tensor_of_shape(const Tensors& tensors, const std::string& name, Index rows,
+const Tensor& tensor_of_shape(const Tensors& tensors, std::string_view name, Index rows,
                               Index columns) {
-  const auto found = tensors.find(name);
+  const auto found = tensors.find(std::string(name));
   if (found == tensors.end()) throw InputError("the model has no tensor " + quote(name));
   const Tensor& tensor = found->second;
   if (tensor.rows != rows || tensor.columns != columns) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <dbn/base/index.hpp>
@@ -31,7 +32,7 @@ struct Tensor {
 using Tensors = std::map<std::string, Tensor>;
 
 /// Throws InputError if there is no such tensor, or if it has another shape.
-const Tensor& tensor_of_shape(const Tensors& tensors, const std::string& name, Index rows,
+const Tensor& tensor_of_shape(const Tensors& tensors, std::string_view name, Index rows,
                               Index columns);
 
 /// Adds the tensors of `inner` to `outer`, with `prefix` before each name.

@@ -51,6 +51,16 @@ TEST_CASE("a regressor of format 1 predicts as recorded") {
   }
 }
 
+TEST_CASE("a label RBM and a recommender of format 1 predict as recorded") {
+  const Data data = Data::read(format_file("rows.csv"));
+  CHECK(largest_difference(Model::load(format_file("1-label-rbm.dbn")).predict(data).probabilities,
+                           recorded("1-label-predictions.csv", 1)) < 1e-5);
+  const std::vector<double> ratings =
+      Recommender::load(format_file("1-recommender.dbn")).predict(data);
+  CHECK(largest_difference(tensor_of(1, {ratings.begin(), ratings.end()}),
+                           recorded("1-ratings.csv")) < 1e-3);
+}
+
 TEST_CASE("a model that is cut at any offset, or has any byte changed, is refused") {
   const std::string whole = read_bytes(format_file("1-regressor.dbn"));
   const Model model = Model::from_bytes(whole);

@@ -10,7 +10,12 @@ constexpr std::size_t header_bytes = 24, checksum_bytes = 4;
 void open_and_use(std::string_view file) try {
   static const dbn::Data data =
       dbn::Data::read(DBN_SOURCE_DIR "/tests/formats/rows.csv").select({0, 1, 2});
-  const dbn::Model model = dbn::Model::from_bytes(file, {.threads = 1});
+  dbn::Archive archive = dbn::archive_from_bytes(file, "fuzz");
+  if (dbn::Recommender::is_in(archive)) {
+    dbn::Recommender(std::move(archive), "fuzz", {.threads = 1}).recommend(data);
+    return;
+  }
+  const dbn::Model model = dbn::Model::from_archive(std::move(archive), "fuzz", {.threads = 1});
   dbn::summarise(model);
   dbn::summarise(dbn::evaluate(model, data));
   dbn::reconstruct(model, data);

@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <dbn/base/error.hpp>
+#include <dbn/base/words.hpp>
+#include <dbn/compute/threads.hpp>
+#include <dbn/detail/chains.hpp>
+#include <dbn/detail/trainer.hpp>
+#include <dbn/generation.hpp>
+
+namespace dbn {
+namespace {
+
+using detail::chains_at_once;
+using detail::Clamps;
+
+// One row of the training table's columns, empty but for what is given.
+Data given_row(const Schema& schema, std::map<std::string, std::string> given) {
+  given.erase(detail::label_column(schema.target()));
+  std::vector<std::string> inputs;
+  for (Index block = 0; block < std::ssize(schema.blocks()); ++block) {
+    for (std::string& name : schema.column_names(block)) inputs.push_back(std::move(name));
+  }
+  for (const auto& [name, text] : given) {
+    if (std::ranges::count(inputs, name) > 0) continue;
+    throw InputError(
+        fmt::format("the model has no input {}; {}", quote(name), suggest(name, inputs)));
+  }
+  std::vector<std::string> names = schema.table_columns(), cells(names.size());
+  for (std::size_t c = 0; c < names.size(); ++c) {
+    if (given.contains(names[c])) cells[c] = given[names[c]];
+  }
+  return {Table::from_cells(std::move(names), {cells})};
+}
+
+void give_class(const Graph& graph, const SampleOptions& options, Clamps& clamps) {
+  const Target& target = graph.schema().target();
+  const auto given = options.given.find(detail::label_column(target));
+  if (given == options.given.end()) return;
+  const auto label = std::ranges::find_if(
+      clamps, [&](const auto& entry) { return graph[entry.first].is_target(); });
+  if (label == clamps.end())
+    throw InputError("to sample a class, an rbm must have a layer of type 'target' as a parent");
+  const Index chosen = std::ranges::find(target.classes, given->second) - target.classes.begin();
+  if (chosen == std::ssize(target.classes)) {
+    throw InputError(fmt::format("there is no class {}; {}", quote(given->second),
+                                 suggest(given->second, target.classes)));
+  }
+  Clamp& clamp = label->second;
+  clamp.known = Tensor(clamp.values.rows, clamp.values.columns, 1);
+  clamp.values = Tensor(clamp.values.rows, clamp.values.columns);
+  for (Index r = 0; r < clamp.values.rows; ++r) clamp.values(r, chosen) = 1;
+}
+
+void give_length(const Graph& graph, Index length, Clamps& clamps) {
+  for (auto& [vertex, clamp] : clamps) {
+    if (!graph[vertex].units.type.counts()) continue;
+    if (std::ranges::max(clamp.known.values) > 0)
+      throw InputError("single counts cannot be given, only their total");
+    std::ranges::fill(clamp.values.values, static_cast<float>(length) / clamp.values.columns);
+  }
+}
+
+// A cell that the model cannot read would otherwise be sampled like any other.
+void check_given(const Graph& graph, const std::string& name, const std::string& text) {
+  const Data row = given_row(graph.schema(), {{name, text}});
+  const EncodedRows encoded(graph.schema(), {&row, 1}, Observer::silent());
+  for (const Vertex& input : graph.vertices()) {
+    if (input.block && std::ranges::max(known_cells(input, encoded, row_range(0, 1)).values) > 0)
+      return;
+  }
+  throw InputError(
+      fmt::format("{} is no value that the column {} had in training", quote(text), quote(name)));
+}
+
+}  // namespace
+
+Columns sample(const Model& model, const SampleOptions& options) {
+  if (std::min(options.rows, options.steps) < 1)
+    throw InputError("rows and steps must be 1 or more");
+  const Graph& graph = model.graph();
+  const Data row = given_row(graph.schema(), options.given);
+  for (const auto& [name, text] : options.given) {
+    if (name != model.label_column()) check_given(graph, name, text);
+  }
+  Stack::Values samples;
+  with_threads(model.runtime().threads, [&] {
+    const detail::StackedData data(
+        model, row, detail::training_precision(graph.description().settings()), Observer::silent());
+    const bool has_class = options.given.contains(detail::label_column(graph.schema().target()));
+    const std::vector<Index> tree =
+        detail::tree_for(data.stack, options.given.size() > (has_class ? 1 : 0), "sampling");
+    for (Index first = 0; first < options.rows; first += chains_at_once) {
+      Clamps clamps = detail::clamps_of(
+          data, std::vector<Index>(std::min(chains_at_once, options.rows - first)));
+      give_class(graph, options, clamps);
+      give_length(graph, options.length, clamps);
+      Sampler sampler(data.stack, tree, clamps);
+      if (first == 0) detail::note_if_approximate(sampler, model);
+      const RandomKey key = RandomKey(options.seed) / "sample" / first;
+      for (Index step = 1; step < options.steps; ++step) {
+        sampler.temper(2.0F * step / options.steps);
+        sampler.step(key / step);
+      }
+      sampler.temper(1);
+      sampler.step(key, [&](Index input, const Drawn& drawn) {
+        const Tile& shown = options.means && !graph[input].is_target() ? drawn.mean : drawn.state;
+        clamps.at(input).apply(shown);
+        write_block(shown, clamps.at(input).values);
+      });
+      for (const auto& [input, clamp] : clamps) detail::append_rows(samples[input], clamp.values);
+    }
+  });
+  detail::check_settled(samples);
+  return detail::decode_inputs(graph, samples);
+}
+
+}  // namespace dbn
