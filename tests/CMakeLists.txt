@@ -4,6 +4,7 @@ add_library(test_support STATIC support/main.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC doctest::doctest fmt::fmt)
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  DOCTEST_COUNTER=__COUNTER__  # line numbers would clash between files that are compiled together
   DBN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" DBN_BINARY_DIR="${PROJECT_BINARY_DIR}")
 
 # One program for each folder of tests.

@@ -54,7 +54,7 @@ class CommandLine {
     });
   }
   template <class Target, class Value>
-  void choice(const char* name, Target& target, std::map<std::string, Value> values,
+  void choice(const char* name, Target& target, const std::map<std::string, Value>& values,
               const char* help) {
     std::vector<std::string> names;
     std::string type;

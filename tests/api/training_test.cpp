@@ -46,8 +46,8 @@ void check_resumes(const Description& description, const Data& data, Index perio
   CHECK(same_weights(*resumed, train(description, data, {.folds = folds})));
 }
 
-const std::vector<float>& curve(const Model& model, const std::string& name) {
-  return model.tensors(Stage::finetuned).at("classifier/curve/" + name).values;
+const std::vector<float>& validation_losses(const Model& model) {
+  return model.tensors(Stage::finetuned).at("classifier/curve/validation_loss").values;
 }
 
 }  // namespace
@@ -115,7 +115,7 @@ TEST_CASE("validation keeps the best epoch, and only patience cuts a given lengt
   const Description description =
       Description::parse(small_net).with({"finetune={epochs: 300, rate: 0.02}"});
   const Model model = train(description, data, {.valid = valid});
-  const std::vector<float>& losses = curve(model, "validation_loss");
+  const std::vector<float>& losses = validation_losses(model);
   const Index best = std::ranges::min_element(losses) - losses.begin();
   REQUIRE(losses.size() == 300);
   REQUIRE(losses.back() > losses[best] + 0.02);
@@ -126,7 +126,7 @@ TEST_CASE("validation keeps the best epoch, and only patience cuts a given lengt
   CHECK(std::abs(brier / p.rows - losses[best]) < 0.003);
 
   const Model hasty = train(description.with({"finetune.patience=10"}), data, {.valid = valid});
-  const std::vector<float>& few = curve(hasty, "validation_loss");
+  const std::vector<float>& few = validation_losses(hasty);
   CHECK(few.end() - std::ranges::min_element(few) == 11);
 }
 

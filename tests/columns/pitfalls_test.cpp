@@ -65,9 +65,9 @@ TEST_CASE("moments written as numbers are left out, and durations stay") {
 }
 
 TEST_CASE("an ID may repeat, and a run of numbers need not be one") {
-  CHECK(!is_learned("patient_id", [](Index r) { return "P" + exact(r / 3); }));
-  CHECK(!is_learned("patient_id", [](Index r) { return exact(r / 3); }));
-  CHECK(!is_learned("patient_id", [](Index r) { return exact(r / 5); }));
+  CHECK(!is_learned("patient_id", [](Index r) { return "P" + exact(divide_up(r + 1, 3) - 1); }));
+  CHECK(!is_learned("patient_id", [](Index r) { return exact(divide_up(r + 1, 3) - 1); }));
+  CHECK(!is_learned("patient_id", [](Index r) { return exact(divide_up(r + 1, 5) - 1); }));
   CHECK(fit(cycling("store_id", {"4", "9", "17"})).blocks().at(1).width == 3);
   const auto scattered = [](Index r) { return exact(1000 + r * 37 % 101); };
   for (const char* name : {"MRN", "Patient No", "sample_number", "serial", "patientid"}) {
