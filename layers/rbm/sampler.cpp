@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include <dbn/compute/tile_math.hpp>
 #include <dbn/layers/rbm/partition.hpp>
 
 namespace dbn {
@@ -58,12 +59,18 @@ void Sampler::up(Index vertex, RandomKey key) {
 
 void Sampler::down(Index vertex, RandomKey key, Tap tap) {
   const std::vector<Index>& parents = stack_.graph()[vertex].parents;
+  const std::vector<float>& betas = chains_.at(vertex).betas;
   for (Index part = 0; part < std::ssize(parents); ++part) {
     const Index parent = parents[part];
     LeftMatrix* below = chains_.contains(parent) ? &chains_.at(parent).hidden() : nullptr;
     const Clamp* clamp = std::ranges::count(clamped_, parent) > 0 ? &clamps_.at(parent) : nullptr;
     chains_.at(vertex).down(part, key, [&](const Drawn& drawn) {
       if (clamp != nullptr) clamp->apply(drawn.state);
+      // A given class pulls at full strength while the rest anneals, or the chains would settle in
+      // any class's mode before they felt it.
+      if (clamp != nullptr && !betas.empty() && stack_.graph()[parent].is_target()) {
+        copy_scaled(drawn.state, 1 / betas.front(), drawn.state);
+      }
       below != nullptr ? below->store(drawn.state) : tap(parent, drawn);
     });
   }

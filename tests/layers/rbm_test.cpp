@@ -88,7 +88,7 @@ TEST_CASE("parallel tempering crosses between modes that a persistent chain neve
   const std::vector<Vector> rows = visible_rows(model, data);
   const auto distance = [&](PretrainSettings::Algorithm algorithm) {
     return distance_to_gradient(
-        model, one_mean_step(model, data, {.algorithm = algorithm}, 1500),
+        model, one_mean_step(model, data, {.algorithm = algorithm}, 5000),
         [&](const Enumerated& exact) { return exact.log_likelihood(rows); });
   };
   CHECK(distance(PretrainSettings::Algorithm::tempering) < 0.04);
