@@ -1,4 +1,6 @@
+# A density model of binary rows, with settings for the binarised MNIST digits.
 layers:
   - {type: input, units: bernoulli}
   - {type: rbm, size: 500}
-pretrain: {algorithm: pcd, steps: 5, epochs: 30, optimizer: adam, rate: 0.002, schedule: linear, weight_decay: 0.01}
+pretrain: {steps: 25, centering: true, epochs: 60, rate: 0.06, schedule: linear,
+           weight_decay: 0.00015}

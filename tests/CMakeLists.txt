@@ -15,6 +15,8 @@ function(dbn_suite name)
   dbn_compile_together(test_${name})
   target_compile_options(test_${name} PRIVATE -O0)  # quicker to build, and the library does the work
   add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp:print_suppressions=0)
 endfunction()
 
 foreach(module base compute spec store units data columns)
