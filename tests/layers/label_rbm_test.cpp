@@ -101,8 +101,8 @@ TEST_CASE("a label RBM learns from unlabelled rows, and samples a chosen class")
   const Description net =
       Description::parse(label_rbm).with({"data={}", "layers.h.size=12", "pretrain={}"});
   CHECK(evaluate(train(net, data_of(rows, few)), data_of(rows, labels)).accuracy->value > 0.98);
-  const Model model = train(net.with({"pretrain={objective: generative, algorithm: tempering}"}),
-                            data_of(rows, labels));
+  const Model model =
+      train(net.with({"pretrain={objective: generative, steps: 10}"}), data_of(rows, labels));
   const Columns drawn = sample(model, {.rows = 200, .steps = 300, .given = {{"label", "1"}}});
   CHECK(std::ranges::count(std::get<1>(drawn.values.back()), "1") == 200);
   double matches = 0;

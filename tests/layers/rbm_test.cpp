@@ -78,21 +78,27 @@ TEST_CASE("the gradient of long or persistent chains approaches the exact one") 
   }
 }
 
-TEST_CASE("parallel tempering crosses between modes that a persistent chain never leaves") {
-  const Data data = tiny_table(64);
-  Tensors tensors = scrambled(train(tiny_rbm(), data), 0.3, 4).tensors(Stage::pretrained);
-  tensors["h/weights/flags"] = Tensor(3, 3, 6);
-  tensors["h/bias"] = Tensor(1, 3, -14);
-  tensors["h/visible/flags/bias"] = Tensor(1, 3, -3.5);
-  const Model model = with_tensors(train(tiny_rbm(), data), tensors);
-  const std::vector<Vector> rows = visible_rows(model, data);
-  const auto distance = [&](PretrainSettings::Algorithm algorithm) {
-    return distance_to_gradient(
-        model, one_mean_step(model, data, {.algorithm = algorithm}, 5000),
-        [&](const Enumerated& exact) { return exact.log_likelihood(rows); });
-  };
-  CHECK(distance(PretrainSettings::Algorithm::tempering) < 0.04);
-  CHECK(distance(PretrainSettings::Algorithm::pcd) > 0.2);
+TEST_CASE("parallel tempering finds the weights of modes that plain chains never leave") {
+  const Model shape = train(tiny_rbm(), tiny_table(40));
+  Tensors tensors = scrambled(shape, 0.3, 4).tensors(Stage::pretrained);
+  tensors["h/weights/flags"] = Tensor(3, 3, 8);
+  tensors["h/bias"] = Tensor(1, 3, -21);
+  tensors["h/visible/flags/bias"] = Tensor(1, 3, -3);
+  const Enumerated exact(with_tensors(shape, tensors));
+  double expected = 0;
+  for (const Vector& v : exact.visible_states)
+    expected += exact.weight(v) * exact.hidden_mean(v)[0] / exact.partition();
+  REQUIRE(std::abs(expected - 0.5) < 0.4);
+
+  const Rbm rbm(shape.graph(), shape.graph().find("h"), tensors, Precision::f32);
+  Ladder ladder(rbm, 10);
+  Tensor chains(640, 3, 1);  // all in the mode that is on
+  double found = 0;
+  for (Index step = 0; step < 6000; ++step) {
+    ladder.step(chains, {}, step, RandomKey(1) / step);
+    for (Index r = 0; r < 64 && step >= 3000; ++r) found += chains(r, 0) / 64 / 3000;
+  }
+  CHECK(std::abs(found - expected) < 0.04);
 }
 
 TEST_CASE("the centred gradient is the plain one, transformed as its formula says") {
