@@ -68,7 +68,9 @@ RbmStart start_rbm(const Pretraining& task, const PretrainSettings& settings, Fe
   const double gain = settings.learning.epochs == 0 ? std::sqrt(2.0) : 0.5;
   start_weights(task.graph, task.vertex, gain / std::sqrt(units), task.key / "start", tensors);
   const bool adam = settings.learning.optimizer == Optimizer::adam;
-  return {std::move(tensors), adam ? 0.001 : 0.05 * rate_scale};
+  // Persistent chains have to keep up with the weights.
+  const double sgd_rate = settings.algorithm == PretrainSettings::Algorithm::cd ? 0.05 : 0.01;
+  return {std::move(tensors), adam ? 0.001 : sgd_rate * rate_scale};
 }
 
 }  // namespace dbn
