@@ -114,11 +114,11 @@ struct Recommender::Contents {
     std::vector<Asker> found;
     std::vector<Index> asker_of(users().size(), -1);
     for (Index r = 0; r < table.rows(); ++r) {
-      const Index at = names.add(table.text(r, *columns.user));
+      const Index at = names.add(name_at(table, r, *columns.user));
       if (at == std::ssize(found)) found.push_back({users().find(names[at])});
       if (found[at].number) asker_of[*found[at].number] = at;
       if (found[at].number || !columns.item || !columns.rating) continue;
-      const std::optional<Index> item = items().find(table.text(r, *columns.item));
+      const std::optional<Index> item = items().find(name_at(table, r, *columns.item));
       const double rating = rating_at(table, r, *columns.rating);
       if (item && !std::isnan(rating))
         found[at].rated.push_back({0, static_cast<std::int32_t>(*item), set.level_of(rating)});
@@ -154,8 +154,8 @@ std::vector<double> Recommender::predict(const Data& pairs) const {
   with_threads(runtime_.threads, [&] {
     parallel_ranges(table.rows(), [&](Index begin, Index end) {
       for (Index r = begin; r < end; ++r) {
-        const auto user = contents_->users().find(table.text(r, *columns.user));
-        const auto item = contents_->items().find(table.text(r, *columns.item));
+        const auto user = contents_->users().find(name_at(table, r, *columns.user));
+        const auto item = contents_->items().find(name_at(table, r, *columns.item));
         is_new[r] = user && item ? 0 : 1;
         expected[r] = contents_->expect(user, item);
       }

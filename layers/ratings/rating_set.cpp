@@ -93,6 +93,16 @@ RatingColumns::RatingColumns(const Table& table, const std::array<std::string, 3
   }
 }
 
+std::string name_at(const Table& table, Index row, Index column) {
+  std::string name = table.text(row, column);
+  const std::size_t point = name.find_first_not_of("0123456789");
+  if (point > 0 && point != std::string::npos && name[point] == '.' &&
+      name.find_first_not_of('0', point + 1) == std::string::npos) {
+    name.erase(point);
+  }
+  return name;
+}
+
 double rating_at(const Table& table, Index row, Index column) {
   const double value = table.number(row, column);
   if (std::abs(value) < 1e30 || table.missing(row, column)) return value;
@@ -108,7 +118,7 @@ RatingSet RatingSet::read(const Table& table, Index row_column, Index column_col
     const double value = rating_at(table, r, rating_column);
     if (std::isnan(value)) continue;
     const auto number_in = [&](Names& names, Index column) {
-      const std::string name = table.text(r, column);
+      const std::string name = name_at(table, r, column);
       if (name.empty() || name.find('\0') != std::string::npos)
         throw InputError(table.place(r, column) + " holds no name");
       return static_cast<std::int32_t>(names.add(name));

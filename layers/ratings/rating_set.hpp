@@ -60,6 +60,9 @@ struct RatingSet {
 /// The part of `ratings`, which are sorted by row, that belongs to one row.
 std::span<const Rating> ratings_of(std::span<const Rating> ratings, Index row);
 
+/// A user or item as it was typed, except that 12.0 is 12: a column with a gap is often saved so.
+std::string name_at(const Table& table, Index row, Index column);
+
 /// NaN if the cell is missing. Throws InputError if it is no finite number.
 double rating_at(const Table& table, Index row, Index column);
 

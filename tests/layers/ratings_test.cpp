@@ -83,6 +83,15 @@ TEST_CASE("a prediction is the mean of the softmax, given the user's rated items
         doctest::Approx(moment / total).epsilon(1e-5));
 }
 
+TEST_CASE("a whole number names the same user with or without a point") {
+  const Recommender model = Recommender::train(
+      ratings_net({"pretrain.epochs=5"}), ratings_table({{"12", "x", "1"}, {"012", "x", "5"}}));
+  const auto found =
+      model.predict(ratings_table({{"12", "x", ""}, {"12.0", "x", ""}, {"012", "x", ""}}));
+  CHECK(found[0] == found[1]);
+  CHECK(found[0] != found[2]);
+}
+
 TEST_CASE("new users and items get mean ratings, and a new user's own ratings count") {
   const Planted planted;
   Transcript said;
