@@ -1,4 +1,4 @@
-# Hinton and Salakhutdinov's 784-500-500-2000-10 net for the MNIST digits.
+# Hinton and Salakhutdinov's 784-500-500-2000-10 net for the MNIST digits; see docs/results.md.
 layers:
   - {name: pixels, type: input, units: bernoulli, shape: [28, 28]}
   - {name: h1, type: rbm, size: 500, units: bernoulli}
