@@ -101,9 +101,11 @@ bool Recommender::suits(const Description& description) {
 
 Recommender Recommender::train(const Description& description, const Data& data,
                                const TrainOptions& options) {
-  if (options.folds != 0 || options.valid || !options.unlabelled.empty() || data.labels) {
+  if (options.folds != 0 || options.valid || !options.unlabelled.empty() || data.labels ||
+      !data.weights.empty()) {
     throw InputError(
-        "a recommender takes one file of ratings: no folds, labels, validation or unlabelled rows");
+        "a recommender takes one file of ratings: no folds, labels, weights, validation or "
+        "unlabelled rows");
   }
   const detail::RatingNet net(description, detail::library_for(description, options.runtime));
   const Table& table = data.table;

@@ -153,15 +153,16 @@ Description for_finetuning(const Graph& graph, const std::vector<std::string>& a
 }  // namespace
 
 Model train(const Description& description, const Data& data, const TrainOptions& options) {
-  return train_from_nothing(description, data, description.head() != nullptr, options);
+  return train_from_nothing(description, data.counted(), description.head() != nullptr, options);
 }
 
 Model pretrain(const Description& description, const Data& data, const TrainOptions& options) {
-  return train_from_nothing(description, data, false, options);
+  return train_from_nothing(description, data.counted(), false, options);
 }
 
-Model finetune(const Model& model, const Data& data, const std::vector<std::string>& assignments,
+Model finetune(const Model& model, const Data& all, const std::vector<std::string>& assignments,
                const TrainOptions& options) {
+  const Data data = all.counted();
   if (options.folds != 0 || !options.unlabelled.empty()) {
     throw InputError("folds and unlabelled rows belong to a run that includes pretraining");
   }

@@ -33,7 +33,7 @@ Model pretrain(const Description& description, const Data& data, const TrainOpti
 
 /// Always starts from the model's RBMs. `assignments` may change `finetune.*`, `data.target`,
 /// `seed` and `precision`, and "head=classifier" adds or replaces the head.
-Model finetune(const Model& model, const Data& data,
+Model finetune(const Model& model, const Data& all,
                const std::vector<std::string>& assignments = {}, const TrainOptions& options = {});
 
 /// Accuracy, or RMSE, on the held-out rows of each fold.

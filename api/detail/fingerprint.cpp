@@ -72,6 +72,7 @@ std::string fingerprint(const Node& description, const std::string& encoding, co
   if (options.valid) parts.push_back(*options.valid);
   for (const Data& part : parts) {
     hash.add(part.table);
+    if (!part.weights.empty()) hash.add_all(part.weights);
     if (part.labels) hash.add(*part.labels);
   }
   return std::to_string(hash.key().bits());

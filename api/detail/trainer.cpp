@@ -45,7 +45,7 @@ Tensors pretrain_layers(const Graph& graph, const EncodedRows& rows, const Data&
 std::vector<Data> all_parts(const Data& data, const TrainOptions& options) {
   if (data.rows() == 0) throw InputError(data.table.source() + " has no rows");
   std::vector<Data> parts{data};
-  parts.insert(parts.end(), options.unlabelled.begin(), options.unlabelled.end());
+  for (const Data& part : options.unlabelled) parts.push_back(part.counted());
   return parts;
 }
 
@@ -87,8 +87,9 @@ Tensors finetune_layers(const Graph& graph, const Tensors& pretrained, const Enc
   EncodedTargets valid_targets;
   std::optional<Examples> validation;
   if (valid) {
-    valid_rows.emplace(graph.schema(), std::span(&*valid, 1), monitor.observer);
-    valid_targets = encode_targets(graph.schema(), *valid);
+    const Data counted = valid->counted();
+    valid_rows.emplace(graph.schema(), std::span(&counted, 1), monitor.observer);
+    valid_targets = encode_targets(graph.schema(), counted);
     validation.emplace(Examples{*valid_rows, valid_targets, valid_targets.labelled});
   }
   Tensors tuned = monitor.checkpoint.step("finetune", [&] {

@@ -1,6 +1,7 @@
 #include <dbn/columns/encoded_rows.hpp>
 
 #include <cmath>
+#include <numeric>
 
 #include <dbn/columns/block_reader.hpp>
 #include <dbn/columns/column_match.hpp>
@@ -18,6 +19,7 @@ struct EncodedRows::State {
 
   Schema schema;
   std::vector<Part> parts;
+  std::vector<float> weights;
 };
 
 EncodedRows::EncodedRows(const Schema& schema, std::span<const Data> parts, Observer& observer) {
@@ -37,10 +39,21 @@ EncodedRows::EncodedRows(const Schema& schema, std::span<const Data> parts, Obse
     }
     findings.report(observer);
     columns::check_scales(inputs, part.views, observer);
+    if (!data.weights.empty()) {
+      const double total = std::accumulate(data.weights.begin(), data.weights.end(), 0.0);
+      state->weights.resize(rows, 1);
+      for (const float weight : data.weights)
+        state->weights.push_back(weight / total * data.rows());
+    }
     rows = part.end_row;
     state->parts.push_back(std::move(part));
   }
+  if (!state->weights.empty()) state->weights.resize(rows, 1);
   state_ = state;
+}
+
+std::span<const float> EncodedRows::weights() const {
+  return state_ ? state_->weights : std::span<const float>();
 }
 
 Index EncodedRows::rows() const {

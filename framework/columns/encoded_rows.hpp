@@ -26,6 +26,8 @@ class EncodedRows {
   EncodedRows(const Schema& schema, std::span<const Data> parts, Observer& observer);
 
   Index rows() const;
+  /// Data::weights for every row, or empty. Each part's have a mean of 1.
+  std::span<const float> weights() const;
 
   /// Fills `tile` with its columns of a block: tile row r comes from rows[tile.first_row + r].
   /// A missing cell gives its column's training mean.

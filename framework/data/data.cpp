@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
 #include <dbn/data/formats.hpp>
@@ -75,7 +77,28 @@ Data Data::read(const std::filesystem::path& path, const std::filesystem::path& 
 }
 
 Data Data::select(const std::vector<Index>& rows) const {
-  return {table.select(rows), labels ? std::optional(labels->select(rows)) : std::nullopt};
+  Data selected(table.select(rows), labels ? std::optional(labels->select(rows)) : std::nullopt);
+  if (weights.empty()) return selected;
+  for (const Index row : rows) selected.weights.push_back(weights.at(row));
+  return selected;
+}
+
+Data Data::counted() const {
+  if (weights.empty()) return *this;
+  if (std::ssize(weights) != rows()) {
+    throw InputError(fmt::format("expected one weight for each row, but got {} for {}",
+                                 count_of(std::ssize(weights), "weight"), count_of(rows(), "row")));
+  }
+  std::vector<Index> kept;
+  for (Index row = 0; row < rows(); ++row) {
+    if (!std::isfinite(weights[row]) || weights[row] < 0) {
+      throw InputError(fmt::format("a weight must be finite and 0 or more, but row {} has {}",
+                                   row + 1, weights[row]));
+    }
+    if (weights[row] > 0) kept.push_back(row);
+  }
+  if (kept.empty()) throw InputError("all weights are zero, so no row counts");
+  return std::ssize(kept) == rows() ? *this : select(kept);
 }
 
 }  // namespace dbn

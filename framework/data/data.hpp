@@ -25,6 +25,8 @@ struct ReadOptions {
 struct Data {
   Table table;
   std::optional<Table> labels;
+  /// How much each row counts in training, or empty. An epoch draws rows in these proportions.
+  std::vector<float> weights;
 
   /// Throws InputError if the two differ in rows.
   Data(Table inputs, std::optional<Table> targets = {});
@@ -35,6 +37,9 @@ struct Data {
 
   Index rows() const { return table.rows(); }
   Data select(const std::vector<Index>& rows) const;
+  /// Without the rows of weight 0. Throws InputError unless each row has a finite weight of 0 or
+  /// more, and some row counts.
+  Data counted() const;
 };
 
 }  // namespace dbn

@@ -41,14 +41,14 @@ Validation score_outputs(const Tensor& outputs, const Examples& examples,
       const std::span<const float> wanted = examples.targets.values.row(examples.rows[i]);
       for (Index c = 0; c < outputs.columns; ++c) {
         if (std::isnan(wanted[c])) continue;
-        loss += std::pow(output[c] - wanted[c], 2);
-        ++total;
+        loss += examples.weight(i) * std::pow(output[c] - wanted[c], 2);
+        total += examples.weight(i);
       }
       continue;
     }
     const Index label = examples.targets.classes[examples.rows[i]];
     const bool known = label < outputs.columns;
-    const double weight = known ? weights[label] : 1;
+    const double weight = examples.weight(i) * (known ? weights[label] : 1);
     const double squares = std::inner_product(output.begin(), output.end(), output.begin(), 0.0);
     loss += weight * (squares - 2 * (known ? output[label] : 0) + 1);
     wrong += std::ranges::max_element(output) - output.begin() == label ? 0 : weight;

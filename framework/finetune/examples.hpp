@@ -13,6 +13,7 @@ struct Examples {
   const EncodedTargets& targets;
   std::span<const Index> rows;
 
+  double weight(Index i) const { return inputs.weights().empty() ? 1 : inputs.weights()[rows[i]]; }
   Examples only(std::span<const Index> some) const { return {inputs, targets, some}; }
 };
 

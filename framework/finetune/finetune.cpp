@@ -68,6 +68,7 @@ class Tuner {
             .curves = curves_,
             .learning = with_length(settings_.learning, rows, finetune_epochs,
                                     classes ? least_updates_for_classes : least_updates_for_values),
+            .row_weights = training_.inputs.weights(),
             .automatic_rate = settings_.learning.optimizer == Optimizer::adam ? 0.002 : 0.05};
   }
 

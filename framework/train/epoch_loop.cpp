@@ -69,6 +69,21 @@ double rate_of(const Plan& plan, const State& state) {
          std::pow(retry_rate_share, state.retries);
 }
 
+// Systematic resampling: even steps, from a random start, along the weights laid end to end.
+std::vector<Index> drawn_by_weight(std::span<const Index> rows, std::span<const float> weights,
+                                   RandomKey key) {
+  double step = 0;
+  for (const Index row : rows) step += weights[row];
+  step /= rows.size();
+  double ahead = step * key.bits() / 0x1p64;
+  std::vector<Index> drawn;
+  for (const Index row : rows) {
+    for (ahead -= weights[row]; ahead < 0; ahead += step) drawn.push_back(row);
+  }
+  drawn.resize(rows.size(), rows.back());  // against rounding
+  return drawn;
+}
+
 // One attempt at one rate.
 class Attempt {
  public:
@@ -94,6 +109,9 @@ class Attempt {
     progress_.epoch = state_.updates / batches_ + 1;
     progress_.epoch_done = false;
     order_.assign(rows_.begin(), rows_.end());
+    if (!plan_.row_weights.empty()) {
+      order_ = drawn_by_weight(rows_, plan_.row_weights, key_ / "weights" / progress_.epoch);
+    }
     (key_ / "order" / progress_.epoch).shuffle(order_);
     do {
       // Before an update, not after: the end of an epoch is never cut in two.

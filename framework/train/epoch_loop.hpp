@@ -16,7 +16,8 @@ struct Plan {
   Progress labels;      ///< phase, layer, and the names of loss and validation score
   std::string curves;   ///< the prefix of the tensors that record each epoch
   LearningSettings learning;
-  double automatic_rate = 0;  ///< stands in for learning.rate
+  std::span<const float> row_weights;  ///< by row number, or empty
+  double automatic_rate = 0;           ///< stands in for learning.rate
   double momentum_warmup = 0;
   Index measure_every = 1;  ///< updates
   bool keep_best = false;   ///< give the best epoch's weights, not the last
@@ -34,6 +35,7 @@ LearningSettings with_length(LearningSettings settings, Index rows, Index usual_
 using MakeLearner = FunctionRef<std::unique_ptr<Learner>(const Tensors&)>;
 
 /// Trains on `rows`, in a new order each epoch and in batches whose sizes differ by one at most.
+/// With weights, an epoch holds each row as often as its share says, give or take one.
 /// Returns the learner's tensors, and CURVESloss, CURVESvalidation_loss and CURVESvalidation.
 /// It reports progress, writes checkpoints, and never returns weights that diverged.
 Tensors run_epochs(const Plan& plan, std::span<const Index> rows, const Tensors& start,

@@ -77,6 +77,7 @@ class RbmLayer : public HiddenLayer {
                                                                           : "reconstruction error"},
         .curves = name + "/curve/",
         .learning = learning,
+        .row_weights = task.data.weights(),
         .automatic_rate = start.automatic_rate,
         .momentum_warmup = pretraining.momentum_warmup,
         .measure_every = std::clamp<Index>(rows / *learning.batch / 8, 1, 16),
