@@ -7,6 +7,7 @@
 //   const dbn::Tensor features = model.transform(dbn::Data::read("new.csv"));
 //   model.save("net.dbn");
 
+#include <dbn/anneal.hpp>
 #include <dbn/base/error.hpp>
 #include <dbn/evaluation.hpp>
 #include <dbn/exchange.hpp>

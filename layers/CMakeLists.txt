@@ -1,1 +1,1 @@
-dbn_module(layers . USES graph)
+dbn_module(layers . USES graph LIBRARIES hwy::hwy)

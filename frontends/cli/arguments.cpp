@@ -80,6 +80,26 @@ void declare_generation(Add add, Arguments& arguments) {
   recommend.number("-n,--top", arguments.count, 1, most, "Items for each user; by default 10");
 }
 
+void declare_annealing(Add add, Arguments& arguments) {
+  AnnealOptions& options = arguments.annealing;
+  CommandLine anneal =
+      add("anneal", run_anneal, "Find a low state of a QUBO, Ising or cut problem");
+  anneal.text("PROBLEM", arguments.data, "", "Lines of 'i j weight', gzipped or not")->required();
+  const std::map<std::string, ProblemFormat> formats{{"qubo", ProblemFormat::qubo},
+                                                     {"ising", ProblemFormat::ising},
+                                                     {"maxcut", ProblemFormat::maxcut}};
+  anneal.choice("--format", arguments.format, formats, "What the lines mean; by default qubo");
+  const std::map<std::string, AnnealMethod> methods{{"annealing", AnnealMethod::annealing},
+                                                    {"tempering", AnnealMethod::tempering}};
+  anneal.choice("--method", options.method, methods, "By default annealing");
+  anneal.number("--sweeps", options.sweeps, 1, most, "Flips offered to each variable");
+  anneal.number("--replicas", options.replicas, 1, AnnealOptions::most_replicas,
+                "States that search side by side; by default 64");
+  anneal.real("--hot", options.hot, "The highest temperature, in units of the energy");
+  anneal.real("--cold", options.cold, "The lowest");
+  anneal.seed().encoding().output(text_file).flag("--json", arguments.json, "Write JSON");
+}
+
 void declare_tools(Add add, Arguments& arguments) {
   add("init", run_init, "Write a description that suits the data").data().output(text_file);
 
@@ -113,7 +133,8 @@ Arguments parse_arguments(int count, const char* const* words) {
   const auto add = [&](const char* name, Arguments::Command run, const char* help) {
     return CommandLine(app, arguments, name, run, help);
   };
-  for (const auto declare : {declare_training, declare_results, declare_generation, declare_tools})
+  for (const auto declare :
+       {declare_training, declare_results, declare_generation, declare_annealing, declare_tools})
     declare(add, arguments);
 
   std::vector<std::string> commands;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <dbn/anneal.hpp>
 #include <dbn/generation.hpp>
 #include <dbn/likelihood.hpp>
 
@@ -43,6 +44,9 @@ struct Arguments {
   std::string given_class;
   std::optional<Index> count, steps;
   Path names;
+
+  ProblemFormat format = ProblemFormat::qubo;
+  AnnealOptions annealing;
 
   Index threads = 0;
   std::vector<Path> plugin_path;

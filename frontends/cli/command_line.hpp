@@ -6,6 +6,7 @@
 
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
+#include <dbn/data/csv/spelling.hpp>
 
 #include "arguments.hpp"
 
@@ -51,6 +52,12 @@ class CommandLine {
                          quote(given));
       }
       value = number;
+    });
+  }
+  void real(const char* name, std::optional<double>& value, const char* help) {
+    one(name, "X", help, [&value, name](const std::string& given) {
+      value = csv::plain_number(given);
+      if (!value) throw InputError(std::string(name) + " must be a number, but is " + quote(given));
     });
   }
   template <class Target, class Value>
@@ -112,7 +119,10 @@ class CommandLine {
     choice("--decimal", reading.decimal, std::map<std::string, char>{{".", '.'}, {",", ','}},
            "The decimal mark");
     number("--skip", reading.skip, 0, 1'000'000'000, "Lines above the header");
-    text("--encoding", reading.encoding, "NAME", "Such as latin1; by default UTF-8");
+    return encoding();
+  }
+  CommandLine& encoding() {
+    text("--encoding", arguments_.reading.encoding, "NAME", "Such as latin1; by default UTF-8");
     return *this;
   }
 

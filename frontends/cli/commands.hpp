@@ -24,6 +24,9 @@ void run_recommend(const Arguments& arguments, const Runtime& runtime);
 void run_export(const Arguments& arguments, const Runtime& runtime);
 void run_import(const Arguments& arguments, const Runtime& runtime);
 
+// anneal.cpp
+void run_anneal(const Arguments& arguments, const Runtime& runtime);
+
 // evaluate.cpp
 void run_evaluate(const Arguments& arguments, const Runtime& runtime);
 

@@ -45,9 +45,9 @@ Json to_json(const Likelihood& likelihood) {
 }
 
 void write_scores(const Arguments& arguments, const Json& json, const std::string& text) {
-  const bool as_json = arguments.json || arguments.output.extension() == ".json";
-  write_text(arguments,
-             as_json ? json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n" : text);
+  write_text(arguments, wants_json(arguments)
+                            ? json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"
+                            : text);
 }
 
 template <class Result>

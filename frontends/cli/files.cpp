@@ -46,6 +46,10 @@ void write_text(const Arguments& arguments, std::string_view text) {
   file.commit();
 }
 
+bool wants_json(const Arguments& arguments) {
+  return arguments.json || arguments.output.extension() == ".json";
+}
+
 Data read_data(const Arguments& arguments, const Arguments::Path& path,
                const Arguments::Path& labels, std::vector<std::string> names, Observer& observer) {
   ReadOptions options = arguments.reading;

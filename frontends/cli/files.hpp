@@ -16,6 +16,9 @@ void check_output(const Arguments& arguments);
 /// Writes to --output, or to standard output.
 void write_text(const Arguments& arguments, std::string_view text);
 
+/// Whether --json or the ending of --output asks for JSON.
+bool wants_json(const Arguments& arguments);
+
 /// Reads a file with the command's reading options. `names` help to find the header.
 Data read_data(const Arguments& arguments, const Arguments::Path& path,
                const Arguments::Path& labels, std::vector<std::string> names, Observer& observer);

@@ -20,13 +20,15 @@ std::atomic<bool> stop_signalled = false;
 
 std::string progress_line(const Progress& progress) {
   std::string line = progress.phase + (progress.layer.empty() ? "" : " " + progress.layer);
-  line += fmt::format("  epoch {}/{}  {}/s", progress.epoch, progress.epochs,
-                      count_of(std::lround(progress.rows_per_second), "row"));
+  const bool sweeping = progress.phase == "anneal";
+  line +=
+      fmt::format("  {} {}/{}  {}/s", sweeping ? "sweep" : "epoch", progress.epoch, progress.epochs,
+                  count_of(std::lround(progress.rows_per_second), sweeping ? "sweep" : "row"));
   if (!progress.phase_done) {
     const long seconds = std::lround(progress.seconds_left);
     line += fmt::format("  {}:{:02} left", seconds / 60, seconds % 60);
   }
-  line += fmt::format("  {} {:.4g}", progress.loss_name, progress.loss);
+  line += fmt::format("  {} {:.{}g}", progress.loss_name, progress.loss, sweeping ? 10 : 4);
   if (progress.validation) {
     line += fmt::format("  {} {:.4g}", progress.validation_name, *progress.validation);
   }

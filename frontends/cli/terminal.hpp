@@ -31,7 +31,7 @@ class Terminal : public Observer {
   Clock::time_point last_shown_ = Clock::now();
 };
 
-/// From now on Ctrl-C, SIGTERM and SIGHUP ask training to stop. A second Ctrl-C ends the program at
+/// From now on Ctrl-C, SIGTERM and SIGHUP ask the work to stop. A second Ctrl-C ends the program at
 /// once.
 void stop_on_signals();
 
