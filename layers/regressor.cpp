@@ -11,7 +11,7 @@ UnitType linear_units() {
   const auto copy = [](const dbn_tile* tile, const float* field, float* mean) {
     std::memmove(mean, field, tile->rows * tile->stride * sizeof(float));
   };
-  return {.table = {.name = "linear", .mean = copy}};
+  return {.table = {.name = "linear", .mean = copy, .onnx_mean = "mean = Identity(x)"}};
 }
 
 class Regressor : public HeadLayer {

@@ -83,6 +83,13 @@ static void log_normaliser(const dbn_tile* tile, const float* field, double* tot
   FOR_EACH(tile, row, at) { totals[row] += given(tile, field[at]).log_normaliser; }
 }
 
+/* With A as above, P(+1) = sigmoid(x - cost - softplus(-x - cost)), and P(-1) mirrors it. */
+static const char onnx_mean[] =
+    "minus_x = Neg(x)  up = Sub(x, cost)  down = Sub(minus_x, cost)"
+    "  not_up = Softplus(down)  odds_up = Sub(up, not_up)  p_up = Sigmoid(odds_up)"
+    "  not_down = Softplus(up)  odds_down = Sub(down, not_down)  p_down = Sigmoid(odds_down)"
+    "  mean = Sub(p_up, p_down)";
+
 const dbn_unit* dbn_unit_plugin(void) {
   static const dbn_unit table = {
       .size = sizeof(dbn_unit),
@@ -98,6 +105,7 @@ const dbn_unit* dbn_unit_plugin(void) {
       .mean_backward = mean_backward,
       .energy = energy,
       .log_normaliser = log_normaliser,
+      .onnx_mean = onnx_mean,
   };
   return &table;
 }

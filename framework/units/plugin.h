@@ -117,6 +117,11 @@ typedef struct dbn_unit {
                           float* parameter_gradient);
   /* Optional: brings parameters back into their range after an update. One row. */
   void (*constrain)(const dbn_tile* tile, float* parameters);
+
+  /* Optional, for export: nodes in ONNX's text syntax, of opset 17, that compute `mean` from `x`.
+   * Both are floats of [rows, columns], or [rows, groups, group size] for grouped units. Options
+   * (scalars) and parameters (shaped like one row) are there under their own names. */
+  const char* onnx_mean;
 } dbn_unit;
 
 /* The one symbol that a plugin exports. Its file is named after the unit: NAME.so */

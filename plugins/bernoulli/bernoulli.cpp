@@ -54,6 +54,7 @@ const dbn_unit* unit() {
       .mean_backward = mean_backward,
       .energy = zero_energy,
       .log_normaliser = log_normaliser,
+      .onnx_mean = "mean = Sigmoid(x)",
   };
   return &table;
 }

@@ -95,6 +95,7 @@ const dbn_unit* unit() {
       .mean_backward = mean_backward,
       .energy = energy,
       .log_normaliser = log_normaliser,
+      .onnx_mean = "chance = Sigmoid(x)  mean = Mul(trials, chance)",
   };
   return &table;
 }

@@ -111,6 +111,7 @@ const dbn_unit* unit() {
       .log_normaliser = log_normaliser,
       .energy_gradient = energy_gradient,
       .constrain = constrain,
+      .onnx_mean = "variance = Exp(log_variance)  mean = Mul(variance, x)",
   };
   return &table;
 }

@@ -53,6 +53,7 @@ const dbn_unit* unit() {
       .mean = mean,
       .sample = sample,
       .mean_backward = mean_backward,
+      .onnx_mean = "mean = Relu(x)",
   };
   return &table;
 }

@@ -108,6 +108,7 @@ const dbn_unit* unit() {
       .mean_backward = mean_backward,
       .energy = zero_energy,
       .log_normaliser = log_normaliser,
+      .onnx_mean = "mean = Softmax<axis = -1>(x)",
   };
   return &table;
 }

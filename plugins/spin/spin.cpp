@@ -63,6 +63,7 @@ const dbn_unit* unit() {
       .mean_backward = mean_backward,
       .energy = zero_energy,
       .log_normaliser = log_normaliser,
+      .onnx_mean = "mean = Tanh(x)",
   };
   return &table;
 }

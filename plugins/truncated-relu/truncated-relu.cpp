@@ -116,6 +116,30 @@ void log_normaliser(const dbn_tile* tile, const float* field, double* totals) {
   sum_rows<log_normaliser_of>(tile, totals, field);
 }
 
+// Below x = -2, 1 + erf loses its digits. There the mean is 1 / (t + 2 / (t + 3 / (t + 4 / d)))
+// with t = -x, where d = t + 4.735 / d stands for the rest of the fraction. The error is about
+// 1e-5.
+constexpr const char* onnx_mean = R"(
+  one = Constant<value_float = 1.0>()    two = Constant<value_float = 2.0>()
+  three = Constant<value_float = 3.0>()  four = Constant<value_float = 4.0>()
+  root_two = Constant<value_float = 1.41421356>()
+  root_two_by_pi = Constant<value_float = 0.79788456>()
+  rest = Constant<value_float = 4.735>()
+
+  z = Div(x, root_two)  square = Mul(z, z)  exponent = Neg(square)  bell = Exp(exponent)
+  erf = Erf(z)  mass = Add(one, erf)  ratio = Div(bell, mass)
+  shift = Mul(root_two_by_pi, ratio)  bulk = Add(x, shift)
+
+  t = Neg(x)  half = Div(t, two)  quarter = Mul(half, half)  under = Add(quarter, rest)
+  root = Sqrt(under)  d = Add(half, root)
+  q4 = Div(four, d)    d4 = Add(t, q4)
+  q3 = Div(three, d4)  d3 = Add(t, q3)
+  q2 = Div(two, d3)    d2 = Add(t, q2)
+  tail = Div(one, d2)
+
+  far = Greater(t, two)  mean = Where(far, tail, bulk)
+)";
+
 const dbn_unit* unit() {
   static constexpr dbn_unit table{
       .size = sizeof(dbn_unit),
@@ -129,6 +153,7 @@ const dbn_unit* unit() {
       .mean_backward = mean_backward,
       .energy = energy,
       .log_normaliser = log_normaliser,
+      .onnx_mean = onnx_mean,
   };
   return &table;
 }

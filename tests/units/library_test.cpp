@@ -98,6 +98,7 @@ TEST_CASE("an older table is extended with nulls, and a newer one is cut") {
   newer.table.size = offsetof(dbn_unit, constrain);
   const UnitType older = UnitType::from_table(&newer.table, name);
   CHECK((older.table.constrain == nullptr));
+  CHECK((older.table.onnx_mean == nullptr));
   CHECK((older.table.energy_gradient == newer.table.energy_gradient));
 }
 
