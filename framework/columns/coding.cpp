@@ -6,7 +6,6 @@
 namespace dbn::columns {
 namespace {
 
-constexpr double knee = 2;
 constexpr double scaled_bound = 20;
 constexpr double unscaled_bound = 1e15;  // its square still fits a float
 

@@ -11,6 +11,8 @@
 // What a Schema stores.
 namespace dbn::columns {
 
+constexpr double knee = 2;
+
 /// z up to ±2, and ±(2 + asinh(|z| - 2)) beyond: the bulk of a column stays linear.
 double squash(double z);
 

@@ -33,6 +33,9 @@ struct FittedInput {
 FittedInput fit_dense(const Training& training, const InputRequest& request,
                       const ColumnList& sources);
 
+/// Whether a zero in the data can stay a zero under these units.
+bool keeps_zeros(const Domain& domain);
+
 /// Nothing if the request needs a coding that turns zeros into other values.
 std::optional<FittedBlock> fit_sparse(const Training& training, const InputRequest& request,
                                       const ColumnList& sources);

@@ -36,12 +36,15 @@ bool can_keep_zeros(const Training& training, const InputRequest& request,
     const auto hints = std::span(training.hints).subspan(run.first, run.count);
     if (std::ranges::find(hints, Hint::categorical) != hints.end()) return false;
   }
-  const Domain domain = request.domain.value_or(Domain{});
-  return request.scale != Scaling::standard && domain.kind != Domain::Kind::one_hot &&
-         (domain.kind != Domain::Kind::bounded || domain.lowest == 0);
+  return request.scale != Scaling::standard && keeps_zeros(request.domain.value_or(Domain{}));
 }
 
 }  // namespace
+
+bool keeps_zeros(const Domain& domain) {
+  return domain.kind != Domain::Kind::one_hot &&
+         (domain.kind != Domain::Kind::bounded || domain.lowest == 0);
+}
 
 std::optional<FittedBlock> fit_sparse(const Training& training, const InputRequest& request,
                                       const ColumnList& sources) {

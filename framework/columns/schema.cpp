@@ -146,7 +146,8 @@ Schema Schema::fit(std::span<const Data> parts, const DataSettings& settings,
   inputs->heading = columns::heading_of(parts);
   inputs->targets = target->places;
   std::ranges::sort(inputs->targets);
-  if (!settings.target.empty() && target->places.empty() && main.table.has_header()) {
+  if (!settings.target.empty() && target->places.empty() && main.table.has_header() &&
+      target->target.columns != settings.target) {
     observer.warn(main.table.source() + " does not hold the target " +
                   columns::list_quoted(settings.target) + ", so the labels are the target");
   }
@@ -164,6 +165,32 @@ Schema Schema::fit(std::span<const Data> parts, const DataSettings& settings,
   Schema schema;
   schema.inputs_ = inputs;
   schema.target_ = target;
+  return schema;
+}
+
+Schema Schema::unscaled(const Table& table, const InputRequest& request, bool strict) {
+  const Domain& domain = request.domain.value();
+  if (domain.kind == Domain::Kind::one_hot) {
+    request.where.fail(request.units + " units take categories, not numbers as they are");
+  }
+  if (table.rows() == 0 || table.columns() == 0) throw InputError(table.source() + " is empty");
+  const auto inputs = std::make_shared<columns::InputCoding>();
+  inputs->heading = columns::Heading::of(table);
+  InputBlock& block = inputs->blocks.emplace_back(InputBlock{request.name, request.name, domain});
+  block.sparse = inputs->heading.sparse && columns::keeps_zeros(domain);
+  columns::BlockCoding& coding = inputs->codings.emplace_back();
+  coding.units = request.units;
+  coding.sources.add(0, table.columns());
+  coding.bound(strict ? domain : Domain{});
+  for (Index column = 0; column < table.columns() && !block.sparse; ++column) {
+    const double first = table.number(0, column);
+    coding.columns.emplace_back();
+    coding.means.push_back(coding.clamp(std::isnan(first) ? 0 : first));
+  }
+  coding.finish(block);
+
+  Schema schema;
+  schema.inputs_ = inputs;
   return schema;
 }
 

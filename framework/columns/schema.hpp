@@ -51,6 +51,11 @@ class Schema {
   static Schema fit(std::span<const Data> parts, const DataSettings& settings,
                     std::span<const InputRequest> requests, Observer& observer);
 
+  /// One block that takes every column of `table` as the number it is. No survey is made: a
+  /// missing cell stands for the first row's, and values past the units' range are refused only if
+  /// `strict`. The request needs a domain.
+  static Schema unscaled(const Table& table, const InputRequest& request, bool strict);
+
   /// Learns classes or target scaling from labelled rows. Inputs stay as they are.
   /// No `columns` means the data's labels, or else the target that this schema already names.
   /// Throws InputError if there is no target, or if an input reads it.

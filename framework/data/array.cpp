@@ -139,6 +139,7 @@ class ArrayStorage final : public Table::Storage {
 bool ArrayFormat::supported() const { return find_decoder(*this) != nullptr; }
 
 Table array_table(Bytes bytes, ArrayFormat format, Outline outline) {
+  outline.check_names();
   const bool holds_bytes = format.kind == 'u' && format.size == 1 && !format.column_major;
   outline.layout = holds_bytes ? Table::Layout::bytes : Table::Layout::array;
   return Table(std::make_shared<ArrayStorage>(std::move(bytes), format, std::move(outline)));

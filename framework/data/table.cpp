@@ -18,10 +18,6 @@ Table float_table(std::span<const float> values, std::shared_ptr<const void> own
     throw InputError(fmt::format("{} do not fill rows of {}", count_of(std::ssize(values), "value"),
                                  count_of(columns, "column")));
   }
-  if (!names.empty() && std::ssize(names) != columns) {
-    throw InputError(fmt::format("got {} for {}", count_of(std::ssize(names), "name"),
-                                 count_of(columns, "column")));
-  }
   const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size_bytes());
   return array_table({bytes, std::move(owner)}, {.kind = 'f', .size = sizeof(float)},
                      {.rows = rows, .columns = columns, .names = std::move(names)});
@@ -33,6 +29,12 @@ Table owning_table(Tensor values, std::vector<std::string> names) {
 }
 
 }  // namespace
+
+void Outline::check_names() const {
+  if (names.empty() || std::ssize(names) == columns) return;
+  throw InputError(fmt::format("got {} for {}", count_of(std::ssize(names), "name"),
+                               count_of(columns, "column")));
+}
 
 double Table::Storage::number(Index row, Index column) const {
   double value = 0;
@@ -55,7 +57,8 @@ Table::Table(std::shared_ptr<const Storage> storage) : storage_(std::move(storag
 Table::Table(Tensor values, std::vector<std::string> names)
     : Table(owning_table(std::move(values), std::move(names))) {}
 
-Table::Table(SparseMatrix values) : Table(sparse_table(std::move(values), {}, {})) {}
+Table::Table(SparseMatrix values, Index first_index)
+    : Table(sparse_table(std::move(values), {.first_index = first_index}, {})) {}
 
 Table Table::view(std::span<const float> values, Index columns, std::vector<std::string> names) {
   const Index rows = columns > 0 ? std::ssize(values) / columns : 0;

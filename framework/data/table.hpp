@@ -34,7 +34,8 @@ class Table {
   explicit Table(std::shared_ptr<const Storage> storage);
   /// NaN is missing.
   explicit Table(Tensor values, std::vector<std::string> names = {});
-  explicit Table(SparseMatrix values);
+  /// See first_index().
+  explicit Table(SparseMatrix values, Index first_index = 1);
   /// Row-major values that must outlive the table. Nothing is copied.
   static Table view(std::span<const float> values, Index columns,
                     std::vector<std::string> names = {});

@@ -21,6 +21,8 @@ struct Outline {
   std::string name(Index column) const {
     return names.empty() ? "x" + std::to_string(first_index + column) : names[column];
   }
+  /// Throws InputError unless there is a name for each column, or none at all.
+  void check_names() const;
 };
 
 /// The cells behind a Table, whose functions these mirror. The defaults suit a table of numbers.

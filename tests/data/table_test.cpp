@@ -1,3 +1,5 @@
+#include <dbn/data/frame.hpp>
+
 #include "files.hpp"
 
 namespace dbn::test {
@@ -21,11 +23,30 @@ TEST_CASE("tables in memory") {
   check_refused([&] { return Data(owning, owning.select({0})); }, {"2 rows", "1 label"});
 }
 
+TEST_CASE("a frame's cells mean what a CSV file's would") {
+  const std::vector<double> numbers{1.5, NAN, -2};
+  CodedColumn words{{" b", "NA", "7"}, {2, 1, 0}};
+  const CodedColumn placeholders{{"None", "3"}, {0, 1, -1}};
+  const Table frame = frame_table({"x", "y", "z"}, {numbers, words, placeholders});
+  CHECK(show(frame) == "x y z / 1.5 7 _ / _ _ 3 / -2 <b> _");
+  CHECK(frame.text(1, 0).empty());
+  CHECK(frame.text_count(1) == 1);
+
+  words.literal = true;
+  CHECK(show(frame_table({}, {words})) == "x1 / 7 / <NA> / < b>");
+
+  check_refused([&] { frame_table({"x"}, {numbers, words}); }, {"1 name", "2 columns"});
+  check_refused([&] { frame_table({}, {numbers, std::vector{1.0}}); }, {"'x2'", "1 row", "3"});
+  check_refused([] { frame_table({}, {CodedColumn{{"a"}, {1}}}); }, {"'x1'", "code 1"});
+}
+
 TEST_CASE("a sparse table checks its matrix") {
   SparseMatrix matrix{.columns = 4, .starts = {0, 2}, .indices = {0, 2}, .values = {5, 6}};
   std::vector<double> part(2, -1);
   Table(matrix).numbers(0, 1, part);
   CHECK(part == std::vector<double>{0, 6});
+  CHECK(Table(matrix).name(0) == "x1");
+  CHECK(Table(matrix, 0).name(0) == "x0");
   for (const std::int32_t second : {0, 4}) {
     matrix.indices[1] = second;
     check_refused([&] { return Table(matrix); }, {"row 1", "rising indices"});

@@ -117,12 +117,7 @@ std::optional<double> read_number(std::string_view text, char decimal) {
 }
 
 bool means_missing(std::string_view text) {
-  // Case counts here, as Na is sodium and Nan is a name.
-  static constexpr std::array spellings{
-      ""sv,     "NA"sv,    "N/A"sv,     "n/a"sv,     "NaN"sv,   "nan"sv,    "-nan"sv,  "NAN"sv,
-      "NULL"sv, "null"sv,  "?"sv,       "<NA>"sv,    "NaT"sv,   "\\N"sv,    "#N/A"sv,  "#NA"sv,
-      "#NV"sv,  "#NUM!"sv, "#DIV/0!"sv, "#VALUE!"sv, "#REF!"sv, "#NULL!"sv, "#NAME?"sv};
-  return std::ranges::find(spellings, text) != spellings.end();
+  return std::ranges::find(missing_spellings, text) != missing_spellings.end();
 }
 
 bool may_mean_missing(std::string_view text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,7 +17,11 @@ std::optional<double> plain_number(std::string_view text, char decimal = '.');
 /// Also a number as spreadsheets show it: 1,234.50, (12), $5, 12%.
 std::optional<double> read_number(std::string_view text, char decimal);
 
-/// Empty, NA, NaN, null, ?, #N/A and their like.
+/// Case counts here, as Na is sodium and Nan is a name.
+inline constexpr auto missing_spellings = std::to_array<std::string_view>(
+    {"",     "NA",    "N/A",     "n/a",     "NaN",   "nan",    "-nan",  "NAN",
+     "NULL", "null",  "?",       "<NA>",    "NaT",   "\\N",    "#N/A",  "#NA",
+     "#NV",  "#NUM!", "#DIV/0!", "#VALUE!", "#REF!", "#NULL!", "#NAME?"});
 bool means_missing(std::string_view text);
 /// None, - and their like: missing among numbers, but a category among texts.
 bool may_mean_missing(std::string_view text);
