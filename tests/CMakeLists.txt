@@ -33,5 +33,10 @@ if(NOT DBN_SANITIZE)  # a program without the sanitizers cannot load a library w
     -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} --no-warn-unused-cli)
 endif()
 
+if(DBN_PYTHON)
+  add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest -q WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
+
 add_subdirectory(bench)
 add_subdirectory(fuzz)

@@ -1,15 +1,20 @@
 #!/usr/bin/env bash
-# Installs a build and moves it, then builds the example plugin and client against it and runs them:
-#   installed.sh BUILD_FOLDER [CMAKE OPTIONS]
+# Installs a build, or takes an installation, and moves it. Then builds the example plugin and
+# client against it and runs them:
+#   installed.sh BUILD_FOLDER|PREFIX [CMAKE OPTIONS]
 set -euo pipefail
 examples=$(realpath "$(dirname "$0")/../../examples")
-build=$(realpath "$1")
+origin=$(realpath "$1")
 shift
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-cmake --install "$build" --prefix first >/dev/null
+if [[ -f $origin/cmake_install.cmake ]]; then
+  cmake --install "$origin" --prefix first >/dev/null
+else
+  cp -r "$origin" first
+fi
 mv first prefix
 for example in plugin client; do
   cp -r "$examples/$example" "$example-source"

@@ -1,0 +1,92 @@
+"""The layers and outputs of the unfolded net, as ONNX nodes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import onnx
+
+from deepbelief import _core
+from deepbelief._model import Model
+from deepbelief._onnx_columns import Inputs
+from deepbelief._onnx_graph import Graph
+from deepbelief._tables import Array, label_text
+
+
+def export(
+    model: Model, layer: str, by_column: bool | None, dtype: np.dtype[Any], classes: Array | None
+) -> onnx.ModelProto:
+    """An estimator's `classes` give the type and order of its outputs."""
+    net = _core.unfold(model.native, layer)
+    graph = Graph(net["columns"])
+    inputs = Inputs(graph, model.native, net, by_column, dtype)
+    values: dict[str, str] = {}
+    counts = {vertex["name"] for vertex in net["vertices"] if vertex["counts"]}
+    for vertex in net["vertices"]:
+        if vertex["block"] is None:
+            value = _mean(graph, vertex, _field(graph, vertex, values, counts))
+        elif vertex["block"] == _core.target_block:
+            value = graph.constant([net["class_shares"]])  # the target counts as unknown
+        else:
+            value = inputs.encoded(vertex["block"])
+        values[vertex["name"]] = value
+
+    width = net["vertices"][-1]["width"]
+    if not net["predicts"]:
+        graph.output("features", value, np.float32, [width])
+    elif model.native.classes:
+        _add_classes(graph, value, model, classes)
+    else:
+        scales = graph.constant(net["target_scales"], dtype)
+        value = graph.node("Mul", graph.cast(value, dtype), scales)
+        value = graph.node("Add", value, graph.constant(net["target_means"], dtype))
+        graph.output("prediction", value, dtype, [width])
+    return graph.finish()
+
+
+def _field(graph: Graph, vertex: _core.Vertex, values: dict[str, str], counts: set[str]) -> str:
+    """bias + the sum over the parents of output . weights. A total of counts scales the bias."""
+    field = graph.constant(vertex["bias"])
+    if counted := [parent for parent in vertex["weights"] if parent in counts]:
+        total = graph.node("ReduceSum", values[counted[0]], graph.constant([1], np.int64))
+        field = graph.node("Mul", total, field)
+    for parent, weights in vertex["weights"].items():
+        product = graph.node("MatMul", values[parent], graph.constant(weights))
+        field = graph.node("Add", product, field)
+    return field
+
+
+def _mean(graph: Graph, vertex: _core.Vertex, field: str) -> str:
+    """The nodes come from the unit's plugin."""
+    width, groups = vertex["width"], vertex["groups"]
+    row_shape = [len(groups) - 1, groups[1]] if groups else [width]
+    if groups:
+        field = graph.node("Reshape", field, graph.constant([-1, *row_shape], np.int64))
+    known = {
+        name: graph.constant(np.reshape(value, row_shape) if np.ndim(value) else value)
+        for name, value in vertex["constants"].items()
+        if name in vertex["onnx_mean"]
+    }
+    try:
+        mean = graph.inline(vertex["onnx_mean"], known | {"x": field}, "mean")
+    except ValueError as error:
+        fault = f"has a faulty onnx_mean: {error}" if vertex["onnx_mean"] else "gives no onnx_mean"
+        raise ValueError(
+            f"cannot export the layer {vertex['name']!r}: the plugin {vertex['units']!r} {fault}"
+        ) from None
+    return graph.node("Flatten", mean) if groups else mean
+
+
+def _add_classes(graph: Graph, probabilities: str, model: Model, classes: Array | None) -> None:
+    if classes is None:
+        classes = model.classes_
+    else:
+        place_of = {text: place for place, text in enumerate(model.native.classes)}
+        places = graph.constant([place_of[label_text(label)] for label in classes], np.int64)
+        probabilities = graph.node("Gather", probabilities, places, axis=1)
+    labels = classes if classes.dtype.kind in "buif" else classes.astype(str).astype(object)
+    likeliest = graph.node("ArgMax", probabilities, axis=1, keepdims=0)
+    label = graph.node("Gather", graph.constant(labels, labels.dtype), likeliest)
+    graph.output("label", label, labels.dtype, [])
+    graph.output("probabilities", probabilities, np.float32, [len(classes)])
