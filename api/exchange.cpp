@@ -5,8 +5,14 @@
 #include <cmath>
 
 #include <dbn/base/error.hpp>
+#include <dbn/base/words.hpp>
 #include <dbn/data/npy_writer.hpp>
+#include <dbn/detail/methods.hpp>
 #include <dbn/detail/trainer.hpp>
+#include <dbn/graph/net.hpp>
+#include <dbn/layers/boltzmann/boltzmann_layer.hpp>
+#include <dbn/layers/boltzmann/wiring.hpp>
+#include <dbn/layers/density/states.hpp>
 #include <dbn/layers/rbm/rbm.hpp>
 
 namespace dbn {
@@ -43,16 +49,39 @@ void add_unit_files(const Units& units, const std::string& prefix, const std::st
 }
 
 Path folder_of(const Graph& graph, const Vertex& vertex, Stage stage) {
-  if (stage == Stage::finetuned) return Path("finetuned") / vertex.name;
+  if (stage != Stage::pretrained) return Path(stage_name(stage)) / vertex.name;
   return graph.hidden().size() == 1 ? "" : vertex.name;
 }
 
+// What passes down from a vertex to one parent.
+void add_visible_files(const Graph& graph, Index at, Index parent, Stage stage,
+                       WeightFiles& files) {
+  const Vertex& vertex = graph[at];
+  const Path folder = folder_of(graph, vertex, stage);
+  const std::string prefix = Rbm::visible_prefix(vertex, graph[parent]);
+  if (stage == Stage::dbm && machine_prefix(graph, parent) != prefix) return;
+  add_unit_files(graph[parent].units, prefix, folder / "visible_", files);
+  if (stage != Stage::up_down || at == graph.hidden().back()) return;
+  files[folder / ("generative_" + graph[parent].name + ".npy")] = {
+      {{Rbm::generative_name(vertex, graph[parent]), vertex.units.width,
+        graph[parent].units.width}},
+      false};
+}
+
+void add_lateral_files(const Graph& graph, WeightFiles& files) {
+  for (const Coupling& coupling : couplings_of(graph)) {
+    const Vertex &from = graph[coupling.from], &to = graph[coupling.to];
+    if (coupling.name == to.weights_from(from)) continue;
+    files["lateral_" + from.name + "+" + to.name + ".npy"] = {
+        {{coupling.name, from.units.width, to.units.width}}, false};
+  }
+}
+
 WeightFiles files_of(const Graph& graph, Stage stage) {
-  std::vector<Index> vertices = graph.hidden();
-  if (stage == Stage::finetuned) vertices.push_back(*graph.head());
   WeightFiles files;
-  for (const Index at : vertices) {
+  for (const Index at : stage == Stage::finetuned ? row_range(0, graph.size()) : graph.hidden()) {
     const Vertex& vertex = graph[at];
+    if (vertex.block) continue;
     const Path folder = folder_of(graph, vertex, stage);
     add_unit_files(vertex.units, vertex.prefix(), folder / "hidden_", files);
     WeightFile& weights = files[folder / "weights.npy"];
@@ -60,11 +89,11 @@ WeightFiles files_of(const Graph& graph, Stage stage) {
     for (const Index parent : vertex.parents) {
       weights.pieces.push_back(
           {vertex.weights_from(graph[parent]), graph[parent].units.width, vertex.units.width});
-      if (stage == Stage::finetuned) continue;
-      add_unit_files(graph[parent].units, Rbm::visible_prefix(vertex, graph[parent]),
-                     folder / "visible_", files);
+      if (stage != Stage::finetuned) add_visible_files(graph, at, parent, stage, files);
     }
   }
+  if (stage == Stage::pretrained && boltzmann_layer_of(graph) != nullptr)
+    add_lateral_files(graph, files);
   return files;
 }
 
@@ -93,6 +122,33 @@ void read_file(const Path& path, const WeightFile& file, const std::string& pref
   }
 }
 
+bool is_exported(const Graph& graph, const Path& folder, Stage stage) {
+  const std::vector<Index> vertices = stage == Stage::finetuned ? graph.outputs() : graph.hidden();
+  return !vertices.empty() &&
+         std::filesystem::exists(folder / folder_of(graph, graph[vertices.back()], stage));
+}
+
+// Only their symmetric part off the diagonal has a meaning, and the sampler relies on that.
+void check_lateral(const Graph& graph, const Tensors& tensors) {
+  if (boltzmann_layer_of(graph) == nullptr) return;
+  for (const Coupling& coupling : couplings_of(graph)) {
+    if (coupling.from != coupling.to) continue;
+    const Tensor& weights = tensors.at(stage_prefix(Stage::pretrained) + coupling.name);
+    bool proper = weights == transposed(weights);
+    for (const Variable& variable : variables_of(graph[coupling.to].units)) {
+      for (Index i = 0; i < variable.width * variable.width; ++i) {
+        proper &=
+            weights(variable.first + i / variable.width, variable.first + i % variable.width) == 0;
+      }
+    }
+    if (proper) continue;
+    throw InputError(
+        fmt::format("the couplings within {} must be symmetric, and 0 on the diagonal and within a "
+                    "one-hot group",
+                    quote(graph[coupling.to].name)));
+  }
+}
+
 // A net whose one input is unscaled, and two rows of its width to settle the columns on.
 std::pair<Description, Data> without_data(const Description& description, const Path& folder) {
   std::vector<const Layer*> inputs, hidden;
@@ -118,7 +174,7 @@ void export_weights(const Model& model, const Path& folder) {
       !(std::filesystem::is_directory(folder) && std::filesystem::is_empty(folder))) {
     throw InputError(folder.string() + " is there already; name a new or empty folder");
   }
-  for (const Stage stage : {Stage::pretrained, Stage::finetuned}) {
+  for (const Stage stage : all_stages) {
     if (!model.has(stage)) continue;
     for (const auto& [path, file] : files_of(model.graph(), stage)) {
       std::vector<float> values;
@@ -137,15 +193,17 @@ void export_weights(const Model& model, const Path& folder) {
 Model import_weights(const Description& description, const Path& folder,
                      const std::optional<Data>& data, const Runtime& runtime) {
   const auto [net, rows] = data ? std::pair(description, *data) : without_data(description, folder);
-  const bool finetuned =
-      data && net.head() != nullptr && std::filesystem::exists(folder / "finetuned");
-  Graph graph = detail::fit_graph(net, {&rows, 1}, finetuned, runtime);
+  const bool with_head = data && net.head() != nullptr &&
+                         std::filesystem::exists(folder / stage_name(Stage::finetuned));
+  Graph graph =
+      detail::fit_graph(detail::with_label_for_up_down(net), {&rows, 1}, with_head, runtime);
   Tensors tensors;
-  for (const Stage stage : {Stage::pretrained, Stage::finetuned}) {
-    if (stage == Stage::finetuned && !finetuned) continue;
+  for (const Stage stage : all_stages) {
+    if (stage != Stage::pretrained && !is_exported(graph, folder, stage)) continue;
     for (const auto& [path, file] : files_of(graph, stage))
       read_file(folder / path, file, stage_prefix(stage), tensors);
   }
+  check_lateral(graph, tensors);
   return {std::move(graph), std::move(tensors), runtime};
 }
 

@@ -7,8 +7,8 @@
 
 // Weights as a folder of .npy files. For each RBM: weights.npy (visible x hidden, with the parents
 // one below the other), visible_bias.npy, hidden_bias.npy, and the units' own parameters in the
-// same way. A single RBM's lie in the folder itself, a stack's in LAYER/, and fine-tuned ones in
-// finetuned/LAYER/.
+// same way. A single RBM's lie in the folder itself, a stack's in LAYER/, and those of later stages
+// in STAGE/LAYER/.
 namespace dbn {
 
 void export_weights(const Model& model, const std::filesystem::path& folder);

@@ -6,7 +6,7 @@
 
 #include <dbn/model.hpp>
 
-// New rows from the pretrained RBMs, and new cells for old rows.
+// New rows from a model's generative stage, and new cells for old rows.
 namespace dbn {
 
 struct SampleOptions {
@@ -18,6 +18,7 @@ struct SampleOptions {
   Index length = 100;  ///< the total of a row of counts
   bool means = false;  ///< give the last step's means, which look smoother, in place of its states
   Index seed = 1;
+  double temperature = 1;  ///< divides the biases and couplings; in a stack, those of the top RBM
 };
 
 Columns sample(const Model& model, const SampleOptions& options = {});

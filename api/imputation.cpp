@@ -12,7 +12,6 @@ namespace dbn {
 namespace {
 
 using detail::chains_at_once;
-using detail::Clamps;
 
 // A known number may be spelled with a decimal comma, which would not match the filled ones.
 std::string cell_text(const Table& table, Index row, Index column) {
@@ -48,8 +47,8 @@ DecodedColumn completed(const Table& table, Index column, std::span<const Index>
 }
 
 // The inputs' means over the steps of clamped chains.
-Stack::Values chain_means(Sampler& sampler, const Clamps& clamps, Index steps, RandomKey key) {
-  Stack::Values means;
+Values chain_means(Sampler& sampler, const Clamps& clamps, Index steps, RandomKey key) {
+  Values means;
   for (const auto& [vertex, clamp] : clamps)
     means[vertex] = Tensor(clamp.values.rows, clamp.values.columns);
   const Index burn_in = steps / 5;
@@ -93,24 +92,23 @@ Columns impute(const Model& model, const Data& data, const ImputeOptions& option
   if (options.steps < 1) throw InputError("steps must be 1 or more");
   const Graph& graph = model.graph();
   std::vector<Index> partial;
-  Stack::Values means;
+  Values means;
   with_threads(model.runtime().threads, [&] {
-    const detail::StackedData stacked(model, data);
-    const std::vector<Index> tree = detail::tree_for(stacked.stack, true, "imputation");
-    partial = detail::partial_rows(graph, stacked.rows);
+    const detail::ModelledData modelled(model, data);
+    partial = modelled.partial_rows();
     for (Index first = 0; first < std::ssize(partial); first += chains_at_once) {
-      const Clamps clamps = detail::clamps_of(
-          stacked,
+      const Clamps clamps = modelled.clamps(
           std::span(partial).subspan(first, std::min(chains_at_once, std::ssize(partial) - first)));
       for (const auto& [input, clamp] : clamps) {
         if (!graph[input].units.type.counts() || std::ranges::min(clamp.known.values) > 0) continue;
         throw InputError("counts cannot be imputed: the model needs their total");
       }
-      Sampler sampler(stacked.stack, tree, clamps);
-      if (first == 0) detail::note_if_approximate(sampler, model);
-      for (const auto& [input, more] : chain_means(sampler, clamps, options.steps,
+      const std::unique_ptr<Sampler> sampler =
+          modelled.density->sampler(clamps, true, "imputation");
+      if (first == 0) detail::note_if_approximate(*sampler, model);
+      for (const auto& [input, more] : chain_means(*sampler, clamps, options.steps,
                                                    RandomKey(options.seed) / "impute" / first)) {
-        if (!graph[input].is_target()) detail::append_rows(means[input], more);
+        if (!graph[input].is_target()) append_rows(means[input], more);
       }
     }
   });

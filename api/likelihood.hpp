@@ -13,7 +13,7 @@ struct LikelihoodOptions {
   std::optional<Index> chains;        ///< of AIS: 200, or 20 for each length of counts
   Index sampled_rows = 100;           ///< for reverse AIS, and for AIS on counts
   bool anneal = false;                ///< even if Z could be summed
-  bool reverse = true;                ///< add reverse AIS to AIS
+  bool reverse = true;                ///< add reverse AIS to an RBM's AIS
   Index seed = 1;
 };
 
@@ -31,7 +31,8 @@ struct Likelihood {
   std::vector<std::string> caveats;  ///< why the figures are not the whole truth
 };
 
-/// The mean log-likelihood under the pretrained RBM, or for a stack its variational lower bound.
+/// The mean log-likelihood under the generative stage; for a stack, or with coupled hidden units,
+/// its variational lower bound.
 Likelihood likelihood(const Model& model, const Data& data, const LikelihoodOptions& options = {});
 
 /// The mean over the rows of the sum of log p(input | all other inputs), under the first RBM.

@@ -8,7 +8,8 @@
 
 #include <dbn/base/error.hpp>
 #include <dbn/compute/threads.hpp>
-#include <dbn/detail/stacked_data.hpp>
+#include <dbn/detail/decoding.hpp>
+#include <dbn/detail/modelled_data.hpp>
 #include <dbn/graph/net.hpp>
 #include <dbn/recommender.hpp>
 #include <dbn/spec/yaml.hpp>
@@ -33,7 +34,7 @@ Archive archive_of(const Model& model) {
   Archive archive{.texts = {{"description", to_yaml(model.graph().pinned_description())},
                             {"schema", model.graph().schema().to_json()}},
                   .tensors = model.records()};
-  for (const Stage stage : {Stage::pretrained, Stage::finetuned}) {
+  for (const Stage stage : all_stages) {
     nest(archive.tensors, stage_prefix(stage), model.tensors(stage));
   }
   return archive;
@@ -43,20 +44,15 @@ Archive archive_of(const Model& model) {
 
 struct Model::Contents {
   Graph graph;
-  Tensors pretrained, finetuned, records;
+  std::map<Stage, Tensors> stages;
+  Tensors records;
   std::mutex nets_mutex;
   std::map<std::tuple<Stage, Index, Precision>, Net> nets;
 
-  Contents(Graph fitted, Tensors tensors)
-      : graph(std::move(fitted)),
-        pretrained(unnest(tensors, stage_prefix(Stage::pretrained))),
-        finetuned(unnest(tensors, stage_prefix(Stage::finetuned))),
-        records(std::move(tensors)) {}
+  Contents(Graph fitted, Tensors tensors) : graph(std::move(fitted)), records(std::move(tensors)) {
+    for (const Stage stage : all_stages) stages[stage] = unnest(records, stage_prefix(stage));
+  }
 };
-
-std::string stage_prefix(Stage stage) {
-  return stage == Stage::pretrained ? "pretrained/" : "finetuned/";
-}
 
 Model::Model(Graph graph, Tensors tensors, Runtime runtime)
     : contents_(std::make_shared<Contents>(std::move(graph), std::move(tensors))),
@@ -84,8 +80,11 @@ const Graph& Model::graph() const { return contents_->graph; }
 
 const Tensors& Model::records() const { return contents_->records; }
 
-const Tensors& Model::tensors(Stage stage) const {
-  return stage == Stage::pretrained ? contents_->pretrained : contents_->finetuned;
+const Tensors& Model::tensors(Stage stage) const { return contents_->stages.at(stage); }
+
+Stage Model::generative_stage() const {
+  if (has(Stage::dbm)) return Stage::dbm;
+  return has(Stage::up_down) ? Stage::up_down : Stage::pretrained;
 }
 
 const Net& Model::net(Stage stage, Index output, Precision precision) const {
@@ -111,8 +110,10 @@ bool Model::can_predict() const {
 }
 
 Predictions Model::predict(const Data& data) const {
-  if (!can_predict())
-    throw InputError("the model is not fine-tuned, so it cannot predict; it can transform");
+  if (!can_predict()) {
+    throw InputError(
+        "the model is not fine-tuned with a head, so it cannot predict; it can transform");
+  }
   Tensor output = has(Stage::finetuned) ? transform(data, {.layer = graph()[*graph().head()].name})
                                         : detail::label_probabilities(*this, data);
   const Target& target = graph().schema().target();
@@ -139,12 +140,45 @@ const Vertex& Model::transformed_layer(const TransformOptions& options) const {
 
 Stage Model::stage_for(const TransformOptions& options) const {
   const Stage stage =
-      options.stage.value_or(has(Stage::finetuned) ? Stage::finetuned : Stage::pretrained);
+      options.stage.value_or(has(Stage::finetuned) ? Stage::finetuned : generative_stage());
   if (stage == Stage::finetuned && !has(stage)) throw InputError("the model is not fine-tuned");
-  if (stage == Stage::pretrained && role<HeadLayer>(*transformed_layer(options).layer) != nullptr) {
-    throw InputError("the head belongs to the fine-tuned stage alone");
+  if (stage != Stage::pretrained && !has(stage))
+    throw InputError("the model has no " + stage_name(stage) + " stage");
+  const Vertex& layer = transformed_layer(options);
+  if (stage != Stage::finetuned && !layer.block && role<HiddenLayer>(*layer.layer) == nullptr) {
+    throw InputError(fmt::format("the {} belongs to the fine-tuned stage alone",
+                                 layer.decodes ? "decoder" : "head"));
   }
   return stage;
+}
+
+bool Model::is_feedforward(const TransformOptions& options) const {
+  const Stage stage = stage_for(options);
+  const auto* hidden = role<HiddenLayer>(*transformed_layer(options).layer);
+  if (hidden == nullptr || stage == Stage::finetuned) return true;
+  return stage != Stage::dbm && hidden->feedforward();
+}
+
+void Model::with_features(const Data& data, const TransformOptions& options,
+                          FunctionRef<void(Features)> use) const {
+  const Index output = graph().find(transformed_layer(options).name);
+  with_threads(runtime_.threads, [&] {
+    const EncodedRows rows(graph().schema(), {&data, 1}, *runtime_.observer);
+    if (is_feedforward(options)) {
+      const Net& packed = net(stage_for(options), output, options.precision);
+      return use([&](std::span<const Index> some, Tensor& features) {
+        compute_outputs(packed, output, rows, some, features);
+      });
+    }
+    const detail::ModelledData modelled(*this, rows, stage_for(options), options.precision);
+    use([&](std::span<const Index> some, Tensor& features) {
+      features = Tensor(0, graph()[output].units.width);
+      modelled.for_each_chunk(some, [&](std::span<const Index> /*chunk*/, Values& values) {
+        modelled.density->infer(values);
+        append_rows(features, values.at(output));
+      });
+    });
+  });
 }
 
 Tensor Model::transform(const Data& data, const TransformOptions& options) const {
@@ -155,25 +189,19 @@ Tensor Model::transform(const Data& data, const TransformOptions& options) const
 
 void Model::transform_into(const Data& data, const TransformOptions& options,
                            Tensor& features) const {
-  const Index output = graph().find(transformed_layer(options).name);
-  with_threads(runtime_.threads, [&] {
-    const EncodedRows rows(graph().schema(), {&data, 1}, *runtime_.observer);
-    compute_outputs(net(stage_for(options), output, options.precision), output, rows,
-                    row_range(0, rows.rows()), features);
-  });
+  with_features(data, options,
+                [&](Features compute) { compute(row_range(0, data.rows()), features); });
 }
 
 void Model::transform(const Data& data, const TransformOptions& options,
                       FunctionRef<void(const Tensor&)> take) const {
-  const Index output = graph().find(transformed_layer(options).name);
-  with_threads(runtime_.threads, [&] {
-    const Net& packed = net(stage_for(options), output, options.precision);
-    const EncodedRows rows(graph().schema(), {&data, 1}, *runtime_.observer);
+  with_features(data, options, [&](Features compute) {
     Tensor values;
-    for_each_chunk(rows.rows(), graph()[output].units.width, [&](std::span<const Index> chunk) {
-      compute_outputs(packed, output, rows, chunk, values);
-      take(values);
-    });
+    for_each_chunk(data.rows(), transformed_layer(options).units.width,
+                   [&](std::span<const Index> chunk) {
+                     compute(chunk, values);
+                     take(values);
+                   });
   });
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <dbn/graph/graph.hpp>
+#include <dbn/stage.hpp>
 
 namespace dbn {
 
@@ -19,9 +20,6 @@ struct Runtime {
   std::vector<std::filesystem::path> plugin_path;
   Observer* observer = &Observer::silent();
 };
-
-/// Fine-tuning works on a copy, so a model keeps its RBMs.
-enum class Stage { pretrained, finetuned };
 
 struct TransformOptions {
   std::string layer;           ///< by default the last rbm
@@ -59,7 +57,7 @@ class Model {
   std::string to_bytes() const;
   static Model from_archive(Archive archive, const std::string& source, Runtime runtime = {});
 
-  /// By the fine-tuned head, or else exactly by an RBM that has the target as a parent.
+  /// By the fine-tuned head, or else by the layer that has the target as a parent.
   bool can_predict() const;
   Predictions predict(const Data& data) const;
   const std::vector<std::string>& classes() const { return graph().schema().target().classes; }
@@ -76,10 +74,18 @@ class Model {
   void transform(const Data& data, const TransformOptions& options,
                  FunctionRef<void(const Tensor&)> take) const;
   const Vertex& transformed_layer(const TransformOptions& options) const;
+  Stage stage_for(const TransformOptions& options) const;
+  /// Whether those features are one pass through the stage's weights. Otherwise they are found by
+  /// mean field.
+  bool is_feedforward(const TransformOptions& options) const;
 
   const Graph& graph() const;
   const Runtime& runtime() const { return runtime_; }
   bool has(Stage stage) const { return !tensors(stage).empty(); }
+  /// The latest stage that is a probability model.
+  Stage generative_stage() const;
+  /// Whether it is an autoencoder that has been fine-tuned.
+  bool has_decoder() const { return has(Stage::finetuned) && !graph().head(); }
   /// Named LAYER/weights/PARENT, LAYER/bias and so on.
   const Tensors& tensors(Stage stage) const;
   /// What training measured, such as "cross_validation".
@@ -90,13 +96,13 @@ class Model {
 
   /// Packed on first use, and kept.
   const Net& net(Stage stage, Index output, Precision precision) const;
-  Stage stage_for(const TransformOptions& options) const;
+  /// Calls `use` with a function that writes the features of some rows into a tensor.
+  using Features = FunctionRef<void(std::span<const Index>, Tensor&)>;
+  void with_features(const Data& data, const TransformOptions& options,
+                     FunctionRef<void(Features)> use) const;
 
   std::shared_ptr<Contents> contents_;
   Runtime runtime_;
 };
-
-/// What the names of a stage's tensors start with in a model file.
-std::string stage_prefix(Stage stage);
 
 }  // namespace dbn

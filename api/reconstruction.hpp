@@ -4,10 +4,11 @@
 
 #include <dbn/model.hpp>
 
-// How well the pretrained RBMs explain each row.
+// How well a model explains each row.
 namespace dbn {
 
-/// Each row after a pass of means up to the top layer and back down.
+/// Each row after a pass of means up to the top layer and back down: through an autoencoder's
+/// decoder, or else the generative stage.
 Columns reconstruct(const Model& model, const Data& data);
 
 struct ReconstructionErrors {
@@ -17,7 +18,8 @@ struct ReconstructionErrors {
 
 ReconstructionErrors reconstruction_errors(const Model& model, const Data& data);
 
-/// Each row's free energy under one RBM, by default the first. Unusual rows get high values.
+/// Each row's free energy under a Boltzmann machine, or under one pretrained RBM, by default the
+/// first. Unusual rows get high values.
 std::vector<double> free_energy(const Model& model, const Data& data,
                                 const std::string& layer = {});
 

@@ -14,7 +14,6 @@ namespace dbn {
 namespace {
 
 using detail::chains_at_once;
-using detail::Clamps;
 
 // One row of the training table's columns, empty but for what is given.
 Data given_row(const Schema& schema, std::map<std::string, std::string> given) {
@@ -75,42 +74,54 @@ void check_given(const Graph& graph, const std::string& name, const std::string&
       fmt::format("{} is no value that the column {} had in training", quote(text), quote(name)));
 }
 
+// Half of the steps anneal to the model, and another quarter move on to the temperature.
+void burn_in(Sampler& sampler, const SampleOptions& options, RandomKey key) {
+  const auto beta = static_cast<float>(1 / options.temperature);
+  for (Index step = 1; step < options.steps; ++step) {
+    const float share = 2.0F * step / options.steps;
+    share < 1 ? sampler.anneal(share)
+              : sampler.temper(std::lerp(1.0F, beta, std::min(1.0F, 2 * (share - 1))));
+    sampler.step(key / step);
+  }
+  sampler.temper(beta);
+}
+
 }  // namespace
 
 Columns sample(const Model& model, const SampleOptions& options) {
   if (std::min(options.rows, options.steps) < 1)
     throw InputError("rows and steps must be 1 or more");
+  if (!(options.temperature >= 1e-6 && options.temperature <= 1e6)) {
+    throw InputError(fmt::format("the temperature must be from 0.000001 to 1000000, but is {}",
+                                 options.temperature));
+  }
   const Graph& graph = model.graph();
   const Data row = given_row(graph.schema(), options.given);
   for (const auto& [name, text] : options.given) {
     if (name != model.label_column()) check_given(graph, name, text);
   }
-  Stack::Values samples;
+  Values samples;
   with_threads(model.runtime().threads, [&] {
-    const detail::StackedData data(
-        model, row, detail::training_precision(graph.description().settings()), Observer::silent());
-    const bool has_class = options.given.contains(detail::label_column(graph.schema().target()));
-    const std::vector<Index> tree =
-        detail::tree_for(data.stack, options.given.size() > (has_class ? 1 : 0), "sampling");
+    const detail::ModelledData data(model, {graph.schema(), {&row, 1}, Observer::silent()},
+                                    model.generative_stage(),
+                                    detail::training_precision(graph.description().settings()));
+    const bool columns_known = options.given.size() > options.given.count(model.label_column());
     for (Index first = 0; first < options.rows; first += chains_at_once) {
-      Clamps clamps = detail::clamps_of(
-          data, std::vector<Index>(std::min(chains_at_once, options.rows - first)));
+      Clamps clamps =
+          data.clamps(std::vector<Index>(std::min(chains_at_once, options.rows - first)));
       give_class(graph, options, clamps);
       give_length(graph, options.length, clamps);
-      Sampler sampler(data.stack, tree, clamps);
-      if (first == 0) detail::note_if_approximate(sampler, model);
+      const std::unique_ptr<Sampler> sampler =
+          data.density->sampler(clamps, columns_known, "sampling");
+      if (first == 0) detail::note_if_approximate(*sampler, model);
       const RandomKey key = RandomKey(options.seed) / "sample" / first;
-      for (Index step = 1; step < options.steps; ++step) {
-        sampler.temper(2.0F * step / options.steps);
-        sampler.step(key / step);
-      }
-      sampler.temper(1);
-      sampler.step(key, [&](Index input, const Drawn& drawn) {
+      burn_in(*sampler, options, key);
+      sampler->step(key, [&](Index input, const Drawn& drawn) {
         const Tile& shown = options.means && !graph[input].is_target() ? drawn.mean : drawn.state;
         clamps.at(input).apply(shown);
         write_block(shown, clamps.at(input).values);
       });
-      for (const auto& [input, clamp] : clamps) detail::append_rows(samples[input], clamp.values);
+      for (const auto& [input, clamp] : clamps) append_rows(samples[input], clamp.values);
     }
   });
   detail::check_settled(samples);

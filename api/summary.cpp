@@ -61,11 +61,17 @@ std::string layer_table(const Model& model) {
       parents.push_back(graph[parent].name);
       inputs += graph[parent].units.width;
     }
-    const bool head = role<HeadLayer>(*vertex.layer) != nullptr;
+    Row phases;
+    for (const Stage stage : all_stages) {
+      const std::string phase = history(model.tensors(stage), vertex);
+      const bool joint = stage == Stage::up_down || stage == Stage::dbm;
+      if (!phase.empty())
+        phases.push_back(joint ? "then " + stage_name(stage) + " of all: " + phase : phase);
+    }
     rows.push_back({vertex.name, fmt::format("{} {}", vertex.units.width, vertex.units.type.name()),
                     list_of(parents),
                     vertex.block ? "" : std::to_string(inputs * vertex.units.width),
-                    history(model.tensors(head ? Stage::finetuned : Stage::pretrained), vertex)});
+                    list_of(phases)});
   }
   return align(rows, rows.front().size());
 }
@@ -102,7 +108,11 @@ Row mean_and_spread(std::string name, const std::vector<double>& values) {
 std::string summarise(const Model& model) {
   const Schema& schema = model.graph().schema();
   std::string text = layer_table(model) + "\n";
-  text += model.has(Stage::finetuned) ? "stages: pretrained, finetuned\n" : "stages: pretrained\n";
+  text += "stages: pretrained";
+  for (const Stage stage : all_stages) {
+    if (stage != Stage::pretrained && model.has(stage)) text += ", " + stage_name(stage);
+  }
+  text += "\n";
   for (Index block = 0; block < std::ssize(schema.blocks()); ++block) {
     text += schema.describe(block) + "\n";
   }

@@ -11,9 +11,11 @@
 #include <dbn/compute/threads.hpp>
 #include <dbn/detail/fingerprint.hpp>
 #include <dbn/detail/folds.hpp>
+#include <dbn/detail/methods.hpp>
 #include <dbn/detail/trainer.hpp>
 #include <dbn/evaluation.hpp>
 #include <dbn/finetune/examples.hpp>
+#include <dbn/layers/rbm/rbm.hpp>
 
 namespace dbn {
 namespace {
@@ -37,16 +39,20 @@ void check_memory(const Graph& graph) {
 // For a net without a head. Fine-tuning has its own comparison with a baseline.
 void check_pretrained(const Model& model, const Data& data) {
   const Graph& graph = model.graph();
+  // A client's own kind of layer need not be one that passes down.
   const auto was_trained = [&](Index vertex) {
-    return model.tensors(Stage::pretrained).contains(graph[vertex].prefix() + "curve/loss");
+    const Tensors& tensors = model.tensors(Stage::pretrained);
+    const std::string visible =
+        Rbm::visible_prefix(graph[vertex], graph[graph[vertex].parents.front()]);
+    return tensors.contains(graph[vertex].prefix() + "curve/loss") &&
+           tensors.contains(visible + "bias");
   };
   if (graph.description().head() != nullptr || !std::ranges::all_of(graph.hidden(), was_trained))
     return;
   const std::vector<Index> candidates = model.can_predict()
                                             ? encode_targets(graph.schema(), data).labelled
                                             : row_range(0, data.rows());
-  std::vector<Index> rows = spread_rows(std::ssize(candidates), 200);
-  for (Index& row : rows) row = candidates[row];
+  const std::vector<Index> rows = spread_over(candidates, 200);
   const Evaluation found = evaluate(Model(model, {model.runtime().threads}), data.select(rows));
   const Score loss = found.log_loss ? *found.log_loss : *found.reconstruction_error;
   if (loss.value <= 0.98 * loss.baseline) return;
@@ -69,20 +75,22 @@ void check_folds(const Model& model) {
 }
 
 // What would otherwise fail only after hours of pretraining.
-void check_before_training(const Graph& graph, bool with_head, const TrainOptions& options) {
+void check_before_training(const Graph& graph, bool finetunes, const TrainOptions& options) {
   const Settings& settings = graph.description().settings();
   if (settings.precision == Settings::Arithmetic::bf16 && !is_native(Precision::bf16)) {
     options.runtime.observer->note("this CPU has no bf16, so training uses f32");
   }
   check_memory(graph);
-  if (!with_head) {
-    if (options.valid) throw InputError("validation rows serve fine-tuning, which needs a head");
+  detail::check_method(graph);
+  if (!finetunes || graph.outputs().empty()) {
+    if (options.valid)
+      throw InputError("validation rows serve backprop, which needs a head or an autoencoder");
     return;
   }
   class_weights(settings.finetune.class_weights, graph.schema().target());
   if (!options.valid) return;
   const EncodedRows rows(graph.schema(), {&*options.valid, 1}, Observer::silent());
-  if (encode_targets(graph.schema(), *options.valid).labelled.empty()) {
+  if (graph.head() && encode_targets(graph.schema(), *options.valid).labelled.empty()) {
     throw InputError("no row of " + options.valid->table.source() + " has a target");
   }
 }
@@ -94,9 +102,10 @@ Description ignoring(const Description& description, const std::string& column) 
   return description.with("data.ignore", Node::list_of(ignored));
 }
 
-Model train_from_nothing(const Description& description, const Data& data, bool with_head,
+Model train_from_nothing(const Description& description, const Data& data, bool finetunes,
                          const TrainOptions& options) {
-  if (options.folds != 0 && (options.folds < 2 || !with_head)) {
+  if (options.folds != 0 &&
+      (options.folds < 2 || !finetunes || description.task(true) == Task::none)) {
     throw InputError("cross-validation needs two folds or more, and a net with a head");
   }
   if (options.folds == 0 && !options.group.empty()) throw InputError("a group column needs folds");
@@ -108,8 +117,9 @@ Model train_from_nothing(const Description& description, const Data& data, bool 
   with_threads(options.runtime.threads, [&] {
     const std::vector<Data> parts = detail::all_parts(data, options);
     const Graph graph =
-        detail::fit_graph(ignoring(description, options.group), parts, with_head, options.runtime);
-    check_before_training(graph, with_head, options);
+        detail::fit_graph(ignoring(detail::with_label_for_up_down(description), options.group),
+                          parts, finetunes, options.runtime);
+    check_before_training(graph, finetunes, options);
     const EncodedRows rows(graph.schema(), parts, *options.runtime.observer);
     Checkpoint checkpoint = detail::open_checkpoint(options, [&] {
       return detail::fingerprint(graph.pinned_description(), graph.schema().to_json(), {}, data,
@@ -118,7 +128,7 @@ Model train_from_nothing(const Description& description, const Data& data, bool 
     Tensors tensors;
     if (options.folds > 0)
       tensors[folds_record] = detail::score_folds(graph, data, options, checkpoint);
-    tensors.merge(detail::train_stages(graph, rows, data, with_head, options.valid,
+    tensors.merge(detail::train_stages(graph, rows, data, finetunes, options.valid,
                                        {*options.runtime.observer, checkpoint}));
     model.emplace(graph, std::move(tensors), options.runtime);
   });
@@ -127,33 +137,10 @@ Model train_from_nothing(const Description& description, const Data& data, bool 
   return *model;
 }
 
-// The pretrained layers are settled, so only what comes after them may change.
-Description for_finetuning(const Graph& graph, const std::vector<std::string>& assignments) {
-  Description description(graph.pinned_description());
-  for (const std::string& assignment : assignments) {
-    const std::string key = assignment.substr(0, assignment.find('='));
-    if (key == "head" && key != assignment) {
-      description = description.with_head(assignment.substr(key.size() + 1));
-    } else if (key.starts_with("finetune") || key == "data.target" || key == "seed" ||
-               key == "precision") {
-      description = description.with({assignment});
-    } else {
-      throw InputError(
-          fmt::format("{} was settled by pretraining; fine-tuning can set finetune.*, "
-                      "data.target, head, seed and precision",
-                      quote(key)));
-    }
-  }
-  if (description.head() == nullptr) {
-    throw InputError("the model has no head; add one with --set head=classifier or head=regressor");
-  }
-  return description;
-}
-
 }  // namespace
 
 Model train(const Description& description, const Data& data, const TrainOptions& options) {
-  return train_from_nothing(description, data.counted(), description.head() != nullptr, options);
+  return train_from_nothing(description, data.counted(), description.finetunes(), options);
 }
 
 Model pretrain(const Description& description, const Data& data, const TrainOptions& options) {
@@ -167,29 +154,33 @@ Model finetune(const Model& model, const Data& all, const std::vector<std::strin
     throw InputError("folds and unlabelled rows belong to a run that includes pretraining");
   }
   Observer& observer = *options.runtime.observer;
-  const Description description = for_finetuning(model.graph(), assignments);
-  const Tensors& pretrained = model.tensors(Stage::pretrained);
+  const Description description = detail::for_finetuning(model, assignments);
   Schema schema = model.graph().schema();
   const Task task = description.task(true);
   if (!model.graph().target_reader()) {
-    schema.fit_target(data, description.settings().data.target, task, observer);
+    if (task != Task::none)
+      schema.fit_target(data, description.settings().data.target, task, observer);
   } else if (const auto unseen = encode_targets(schema, data).unseen_classes; !unseen.empty()) {
     throw InputError("pretraining settled the classes, and never saw " + quote(unseen.front()));
   }
   const Graph graph(description, std::move(schema), model.graph().library());
   check_before_training(graph, true, options);
 
+  const bool keeps_joint =
+      description.settings().finetune.method == FinetuneSettings::Method::backprop;
   Tensors tensors;
-  nest(tensors, stage_prefix(Stage::pretrained), pretrained);
+  for (const Stage stage :
+       {Stage::pretrained, keeps_joint ? model.generative_stage() : Stage::pretrained}) {
+    nest(tensors, stage_prefix(stage), model.tensors(stage));
+  }
   with_threads(options.runtime.threads, [&] {
     const EncodedRows rows(graph.schema(), {&data, 1}, observer);
     Checkpoint checkpoint = detail::open_checkpoint(options, [&] {
-      return detail::fingerprint(graph.pinned_description(), graph.schema().to_json(), pretrained,
+      return detail::fingerprint(graph.pinned_description(), graph.schema().to_json(), tensors,
                                  data, options);
     });
-    nest(tensors, stage_prefix(Stage::finetuned),
-         detail::finetune_layers(graph, pretrained, rows, data, options.valid,
-                                 {observer, checkpoint}));
+    tensors = detail::finetune_stages(graph, std::move(tensors), rows, data, options.valid,
+                                      {observer, checkpoint});
   });
   return {graph, std::move(tensors), options.runtime};
 }

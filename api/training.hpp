@@ -25,13 +25,14 @@ struct TrainOptions {
   Runtime runtime;
 };
 
-/// Pretrains the hidden layers greedily and, if there is a head, fine-tunes the unfolded net.
-/// The target is the description's `data.target`, or else the data's labels.
+/// Pretrains the hidden layers greedily and, if there is a head or a `finetune.method`, fine-tunes
+/// them. The target is the description's `data.target`, or else the data's labels.
 Model train(const Description& description, const Data& data, const TrainOptions& options = {});
 
 Model pretrain(const Description& description, const Data& data, const TrainOptions& options = {});
 
-/// Always starts from the model's RBMs. `assignments` may change `finetune.*`, `data.target`,
+/// Starts from the model's RBMs; backprop starts from its up-down or DBM stage if it has one.
+/// `assignments` may change `finetune.*`, `data.target`,
 /// `seed` and `precision`, and "head=classifier" adds or replaces the head.
 Model finetune(const Model& model, const Data& all,
                const std::vector<std::string>& assignments = {}, const TrainOptions& options = {});

@@ -7,12 +7,14 @@
 #include <dbn/base/words.hpp>
 #include <dbn/finetune/finetune.hpp>
 #include <dbn/graph/stuck_units.hpp>
+#include <dbn/layers/deep/methods.hpp>
 
 namespace dbn::detail {
 namespace {
 
 void report_stuck_units(const Graph& graph, const Tensors& tensors, Index vertex,
                         const EncodedRows& rows, const char* section, Observer& observer) {
+  if (!role<HiddenLayer>(*graph[vertex].layer)->feedforward()) return;
   const StuckUnits stuck(graph, tensors, vertex, rows);
   if (!stuck.most()) return;
   observer.warn(fmt::format(
@@ -38,6 +40,34 @@ Tensors pretrain_layers(const Graph& graph, const EncodedRows& rows, const Data&
     report_stuck_units(graph, tensors, vertex, rows, "pretrain", monitor.observer);
   }
   return tensors;
+}
+
+// To an autoencoder all rows are labelled, and of one class.
+EncodedTargets targets_of(const Graph& graph, const Data& data, const EncodedRows& rows) {
+  if (graph.head() || graph.target_reader()) return encode_targets(graph.schema(), data);
+  return {row_range(0, rows.rows()), std::vector<Index>(rows.rows())};
+}
+
+Tensors run_backprop(const Graph& graph, Tensors start, const Examples& training,
+                     const std::optional<Data>& valid, const Monitor& monitor) {
+  EncodedRows valid_rows;
+  EncodedTargets valid_targets;
+  std::optional<Examples> validation;
+  if (valid) {
+    const Data counted = valid->counted();
+    valid_rows = {graph.schema(), {&counted, 1}, monitor.observer};
+    valid_targets = targets_of(graph, counted, valid_rows);
+    validation.emplace(Examples{valid_rows, valid_targets, valid_targets.labelled});
+  }
+  Tensors tuned = monitor.checkpoint.step("finetune", [&] {
+    return finetune_graph(graph, std::move(start),
+                          training_precision(graph.description().settings()), training, validation,
+                          monitor);
+  });
+  for (const Index vertex : graph.hidden()) {
+    report_stuck_units(graph, tuned, vertex, training.inputs, "finetune", monitor.observer);
+  }
+  return tuned;
 }
 
 }  // namespace
@@ -79,37 +109,46 @@ Precision training_precision(const Settings& settings) {
   return narrow && is_native(Precision::bf16) ? Precision::bf16 : Precision::f32;
 }
 
-Tensors finetune_layers(const Graph& graph, const Tensors& pretrained, const EncodedRows& rows,
+Tensors finetune_stages(const Graph& graph, Tensors tensors, const EncodedRows& rows,
                         const Data& data, const std::optional<Data>& valid,
                         const Monitor& monitor) {
-  const EncodedTargets targets = encode_targets(graph.schema(), data);
-  std::optional<EncodedRows> valid_rows;
-  EncodedTargets valid_targets;
-  std::optional<Examples> validation;
-  if (valid) {
-    const Data counted = valid->counted();
-    valid_rows.emplace(graph.schema(), std::span(&counted, 1), monitor.observer);
-    valid_targets = encode_targets(graph.schema(), counted);
-    validation.emplace(Examples{*valid_rows, valid_targets, valid_targets.labelled});
+  const Settings& settings = graph.description().settings();
+  const EncodedTargets targets = targets_of(graph, data, rows);
+  std::map<Stage, Tensors> stages;
+  for (const Stage stage : all_stages) stages[stage] = unnest(tensors, stage_prefix(stage));
+  const auto task_on = [&](Stage stage) {
+    return Pretraining{graph,
+                       graph.hidden().back(),
+                       stages[stage],
+                       rows,
+                       training_precision(settings),
+                       RandomKey(settings.seed) / "joint",
+                       monitor,
+                       &targets};
+  };
+  if (settings.finetune.joint()) {
+    const Stage stage =
+        settings.finetune.method == FinetuneSettings::Method::dbm ? Stage::dbm : Stage::up_down;
+    stages[stage] = monitor.checkpoint.step(stage_name(stage), [&] {
+      return (stage == Stage::dbm ? train_dbm : train_up_down)(task_on(Stage::pretrained));
+    });
   }
-  Tensors tuned = monitor.checkpoint.step("finetune", [&] {
-    return finetune_graph(graph, pretrained, training_precision(graph.description().settings()),
-                          {rows, targets, targets.labelled}, validation, monitor);
-  });
-  for (const Index vertex : graph.hidden()) {
-    report_stuck_units(graph, tuned, vertex, rows, "finetune", monitor.observer);
+  if (!graph.outputs().empty()) {
+    Tensors start = stages[Stage::up_down];
+    if (!stages[Stage::dbm].empty()) start = unfold_dbm(task_on(Stage::dbm));
+    if (start.empty()) start = unroll_stack(graph, stages[Stage::pretrained]);
+    stages[Stage::finetuned] =
+        run_backprop(graph, std::move(start), {rows, targets, targets.labelled}, valid, monitor);
   }
-  return tuned;
+  for (auto& [stage, own] : stages) nest(tensors, stage_prefix(stage), std::move(own));
+  return tensors;
 }
 
-Tensors train_stages(const Graph& graph, const EncodedRows& rows, const Data& data, bool with_head,
+Tensors train_stages(const Graph& graph, const EncodedRows& rows, const Data& data, bool finetunes,
                      const std::optional<Data>& valid, const Monitor& monitor) {
-  Tensors pretrained = pretrain_layers(graph, rows, data, monitor), tensors;
-  if (with_head) {
-    nest(tensors, stage_prefix(Stage::finetuned),
-         finetune_layers(graph, pretrained, rows, data, valid, monitor));
-  }
-  nest(tensors, stage_prefix(Stage::pretrained), std::move(pretrained));
+  Tensors tensors;
+  nest(tensors, stage_prefix(Stage::pretrained), pretrain_layers(graph, rows, data, monitor));
+  if (finetunes) return finetune_stages(graph, std::move(tensors), rows, data, valid, monitor);
   return tensors;
 }
 

@@ -14,12 +14,13 @@ UnitLibrary library_for(const Description& description, const Runtime& runtime);
 Graph fit_graph(const Description& description, std::span<const Data> parts, bool with_head,
                 const Runtime& runtime);
 
+/// Adds the stages that the description asks for to `tensors`, which are named as a model's are.
 /// `rows` start with those of `data`.
-Tensors finetune_layers(const Graph& graph, const Tensors& pretrained, const EncodedRows& rows,
+Tensors finetune_stages(const Graph& graph, Tensors tensors, const EncodedRows& rows,
                         const Data& data, const std::optional<Data>& valid, const Monitor& monitor);
 
-/// Pretrains, and fine-tunes if `with_head`. Names the tensors as a model does.
-Tensors train_stages(const Graph& graph, const EncodedRows& rows, const Data& data, bool with_head,
+/// Pretrains, and then does the above if it `finetunes`.
+Tensors train_stages(const Graph& graph, const EncodedRows& rows, const Data& data, bool finetunes,
                      const std::optional<Data>& valid, const Monitor& monitor);
 
 Precision training_precision(const Settings& settings);

@@ -35,6 +35,20 @@ Tensors unnest(Tensors& outer, const std::string& prefix) {
   return inner;
 }
 
+void append_rows(Tensor& all, const Tensor& more) {
+  all.rows += more.rows;
+  all.columns = more.columns;
+  all.values.insert(all.values.end(), more.values.begin(), more.values.end());
+}
+
+Tensor transposed(const Tensor& tensor) {
+  Tensor result(tensor.columns, tensor.rows);
+  for (Index r = 0; r < tensor.rows; ++r) {
+    for (Index c = 0; c < tensor.columns; ++c) result(c, r) = tensor(r, c);
+  }
+  return result;
+}
+
 bool all_finite(const Tensors& tensors) {
   return std::ranges::all_of(tensors, [](const auto& entry) {
     return std::ranges::all_of(entry.second.values, [](float x) { return std::isfinite(x); });

@@ -40,6 +40,10 @@ void nest(Tensors& outer, const std::string& prefix, Tensors inner);
 /// Takes out the tensors whose names start with `prefix`, and gives them without it.
 Tensors unnest(Tensors& outer, const std::string& prefix);
 
+/// Adds rows to the end of a tensor.
+void append_rows(Tensor& all, const Tensor& more);
+Tensor transposed(const Tensor& tensor);
+
 bool all_finite(const Tensors& tensors);
 
 }  // namespace dbn

@@ -9,6 +9,7 @@ namespace dbn {
 namespace {
 
 void multiply_panel(std::span<const Term> terms, const Tile& out) {
+  if (terms.empty()) std::fill_n(out.data, out.floats(), 0.0F);
   bool accumulate = false;
   for (const Term& term : terms) {
     const float* panel = term.right->panel(out.first_column, term.first_depth);

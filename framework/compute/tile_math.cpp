@@ -145,6 +145,17 @@ void add_row_dots(const Tile& tile, const float* vector, double scale, double* t
   HWY_DYNAMIC_DISPATCH(dot_rows)(tile, vector, scale, totals);
 }
 
+void add_row_products(const Tile& a, const Tile& b, double scale, double* totals) {
+  for (Index r = 0; r < a.rows; ++r) {
+    add_row_dots({a.row(r), 1, a.columns, a.stride}, b.row(r), scale, totals + r);
+  }
+}
+
+void subtract(const Tile& in, const Tile& out) {
+  const float minus = -1;
+  add_rows({in.data, 1, in.floats()}, {&minus, 1}, {out.data, 1, out.floats()});
+}
+
 void copy_scaled(const Tile& in, float scale, const Tile& out) {
   HWY_DYNAMIC_DISPATCH(scale_values)(in.data, in.floats(), scale, out.data);
 }

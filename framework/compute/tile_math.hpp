@@ -27,6 +27,12 @@ void shrink_towards(const Tile& in, const float* base, std::span<const float> ro
 /// totals[r] += scale * sum over c of tile(r, c) * vector[c], for the tile's rows r from 0.
 void add_row_dots(const Tile& tile, const float* vector, double scale, double* totals);
 
+/// totals[r] += scale * sum over c of a(r, c) * b(r, c), for tiles of one shape.
+void add_row_products(const Tile& a, const Tile& b, double scale, double* totals);
+
+/// out -= in, for tiles of one shape.
+void subtract(const Tile& in, const Tile& out);
+
 /// out = scale * in, for tiles of one shape. They may be the same.
 void copy_scaled(const Tile& in, float scale, const Tile& out);
 

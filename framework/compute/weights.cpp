@@ -27,8 +27,9 @@ void Weights::refresh_copies(const Tile& master) {
   if (transposed_) transposed_->store_transposed(master);
 }
 
-void Weights::learn(std::span<const Term> terms, const Step& step) {
+void Weights::learn(std::span<const Term> terms, const Step& step, TileFunction adjust) {
   multiply(tiling_, terms, [&](const Tile& gradient) {
+    adjust(gradient);
     // A square at a time, so that the new values are packed from the first-level cache.
     for (Index r = 0; r < gradient.rows; r += panel_width) {
       Tile square = gradient;

@@ -20,7 +20,9 @@ class Weights {
 
   /// Updates by the gradient that is the sum of `terms`. Each of its tiles goes straight into the
   /// optimiser and on into the packed copies, so the gradient itself never reaches memory.
-  void learn(std::span<const Term> terms, const Step& step);
+  /// `adjust` may change each tile of the gradient first.
+  void learn(
+      std::span<const Term> terms, const Step& step, TileFunction adjust = [](const Tile&) {});
 
   /// The weights of one input, padded to whole lines.
   void copy_row(Index input, Buffer& row) const;

@@ -25,7 +25,7 @@ std::vector<Backprop::Trace> Backprop::plan_traces(const Graph& graph, Precision
   std::vector<Trace> traces(graph.size(), {.transposed = LeftMatrix(precision),
                                            .delta_left = LeftMatrix(precision),
                                            .delta_right = RightMatrix(precision)});
-  for (const Index vertex : graph.ancestry(std::array{*graph.head()})) {
+  for (const Index vertex : graph.ancestry(graph.outputs())) {
     Trace& trace = traces[vertex];
     trace.learns = !graph[vertex].block && std::ranges::count(frozen, graph[vertex].name) == 0;
     for (const Index parent : graph[vertex].parents) {
@@ -41,27 +41,36 @@ Backprop::Backprop(const Graph& graph, const Tensors& start, Precision precision
                    const Examples& training, std::optional<Examples> validation)
     : graph_(graph),
       settings_(graph.description().settings().finetune),
-      head_(*graph.head()),
       training_(training),
       validation_(validation),
       class_weights_(class_weights(settings_.class_weights, graph.schema().target())),
       traces_(plan_traces(graph, precision)),
-      net_(graph, start, std::array{head_}, precision,
+      net_(graph, start, graph.outputs(), precision,
            [&](Index vertex) {
              Use use{precision, traces_[vertex].passes_delta};
-             if (traces_[vertex].learns) use.optimizer = settings_.learning.optimizer;
+             if (traces_[vertex].learns) use.optimizer = settings_.backprop().optimizer;
              return use;
            }),
-      pass_(net_) {}
+      pass_(net_) {
+  for (const Index vertex : graph.outputs()) {
+    const std::optional<Index> input = graph[vertex].decodes;
+    traces_[vertex].has_holes = input && has_missing_cells(graph[*input], training.inputs);
+  }
+}
 
 double Backprop::learn(std::span<const Index> rows, const Update& update) {
-  const auto body = std::span(net_.order()).first(net_.order().size() - 1);
-  for (const Index vertex : net_.order()) prepare(vertex, std::ssize(rows));
-  for (const Index vertex : body) forward(vertex, rows, update.key / graph_[vertex].name);
-  const double loss = forward_head(rows);
+  double loss = 0;
+  for (const Index vertex : net_.order()) {
+    prepare(vertex, std::ssize(rows));
+    if (net_.is_read(vertex)) {
+      forward(vertex, rows, update.key / graph_[vertex].name);
+    } else {
+      loss += forward_output(vertex, rows);
+    }
+  }
   // Every delta is taken before any weight moves.
-  for (const Index vertex : body | std::views::reverse) {
-    if (!traces_[vertex].needs_delta) continue;
+  for (const Index vertex : net_.order() | std::views::reverse) {
+    if (!traces_[vertex].needs_delta || !net_.is_read(vertex)) continue;
     backward(vertex, std::ssize(rows), update.key / graph_[vertex].name);
   }
   for (const Index vertex : net_.order()) {
@@ -100,23 +109,45 @@ void Backprop::forward(Index vertex, std::span<const Index> rows, RandomKey drop
   }
 }
 
-double Backprop::forward_head(std::span<const Index> rows) {
-  const HeadLayer& head = *role<HeadLayer>(*graph_[head_].layer);
-  const Tiling tiling = graph_[head_].units.tiling(std::ssize(rows));
+double Backprop::forward_output(Index vertex, std::span<const Index> rows) {
+  const Tiling tiling = graph_[vertex].units.tiling(std::ssize(rows));
   std::vector<double> losses(tiling.count());
-  pass_.compute(head_, training_.inputs, rows, [&](const Tile& /*field*/, const Tile& output) {
+  pass_.compute(vertex, training_.inputs, rows, [&](const Tile& field, const Tile& output) {
     const ScratchTile delta(output);
-    for (Index r = 0; r < output.rows; ++r) {
-      const Index row = rows[output.first_row + r];
-      const float weight =
-          class_weights_.empty() ? 1 : class_weights_[training_.targets.classes[row]];
-      losses[tiling.number(output)] +=
-          weight * head.loss(output, r, training_.targets, row, settings_, delta.row(r));
-      for (Index c = 0; c < output.columns; ++c) delta.row(r)[c] *= weight;
-    }
-    keep_delta(head_, delta);
+    losses[tiling.number(output)] = graph_[vertex].decodes
+                                        ? decoder_loss(vertex, rows, field, output, delta)
+                                        : head_loss(vertex, rows, output, delta);
+    keep_delta(vertex, delta);
   });
   return std::accumulate(losses.begin(), losses.end(), 0.0);
+}
+
+double Backprop::head_loss(Index vertex, std::span<const Index> rows, const Tile& output,
+                           const Tile& delta) const {
+  const HeadLayer& head = *role<HeadLayer>(*graph_[vertex].layer);
+  double loss = 0;
+  for (Index r = 0; r < output.rows; ++r) {
+    const Index row = rows[output.first_row + r];
+    const float weight =
+        class_weights_.empty() ? 1 : class_weights_[training_.targets.classes[row]];
+    loss += weight * head.loss(output, r, training_.targets, row, settings_, delta.row(r));
+    for (Index c = 0; c < output.columns; ++c) delta.row(r)[c] *= weight;
+  }
+  return loss;
+}
+
+// Follows half the squared error of the known cells. Counts follow their likelihood instead, whose
+// gradient by the field is the error itself.
+double Backprop::decoder_loss(Index vertex, std::span<const Index> rows, const Tile& field,
+                              const Tile& output, const Tile& delta) {
+  const Vertex& input = graph_[*graph_[vertex].decodes];
+  const double loss =
+      decoding_errors(input, training_.inputs, rows, traces_[vertex].has_holes, output, delta);
+  if (!input.units.type.counts()) {
+    const bool has_field = input.units.type.has(DBN_BACKWARD_NEEDS_FIELD);
+    net_.layer(vertex).units.mean_backward(has_field ? field.data : nullptr, output, delta);
+  }
+  return loss;
 }
 
 // delta = (sum over the children of their delta . weights') through dropout and the units' mean
@@ -162,9 +193,7 @@ void Backprop::update_parameters(Index vertex, const Step& step) {
 
 std::optional<Validation> Backprop::validate() {
   if (!validation_) return std::nullopt;
-  Tensor outputs;
-  compute_outputs(net_, head_, validation_->inputs, validation_->rows, outputs);
-  return score_outputs(outputs, *validation_, class_weights_);
+  return score_net(net_, *validation_, class_weights_);
 }
 
 Tensors Backprop::save(Saving saving) const {

@@ -7,7 +7,7 @@
 
 namespace dbn {
 
-/// Gradient descent on the head's loss, through the whole unfolded graph.
+/// Gradient descent on the head's loss, or on an autoencoder's, through the whole unfolded graph.
 class Backprop : public Learner {
  public:
   Backprop(const Graph& graph, const Tensors& start, Precision precision, const Examples& training,
@@ -24,6 +24,7 @@ class Backprop : public Learner {
     bool needs_delta = false;    ///< it learns, or an ancestor does
     bool passes_delta = false;   ///< a parent needs its delta
     bool feeds_learner = false;  ///< a child learns
+    bool has_holes = false;      ///< it decodes an input with missing cells
     TileStore fields, means;
     LeftMatrix transposed;  ///< the output, for the children's weight gradients
     SparseMatrix sparse_transposed;
@@ -35,14 +36,17 @@ class Backprop : public Learner {
 
   void prepare(Index vertex, Index rows);
   void forward(Index vertex, std::span<const Index> rows, RandomKey dropout_key);
-  double forward_head(std::span<const Index> rows);
+  double forward_output(Index vertex, std::span<const Index> rows);
+  double head_loss(Index vertex, std::span<const Index> rows, const Tile& output,
+                   const Tile& delta) const;
+  double decoder_loss(Index vertex, std::span<const Index> rows, const Tile& field,
+                      const Tile& output, const Tile& delta);
   void backward(Index vertex, Index rows, RandomKey dropout_key);
   void keep_delta(Index vertex, const Tile& delta);
   void update_parameters(Index vertex, const Step& step);
 
   const Graph& graph_;
   const FinetuneSettings& settings_;
-  Index head_;
   Examples training_;
   std::optional<Examples> validation_;
   std::vector<float> class_weights_;

@@ -30,17 +30,19 @@ class Tuner {
   Tuner(const Graph& graph, const Tensors& pretrained, Precision precision,
         const Examples& training, const Monitor& monitor)
       : graph_(graph), precision_(precision), training_(training), monitor_(monitor) {
-    for (const Index vertex : graph.hidden()) {
-      DenseLayer(graph, vertex, pretrained, {}).save(start_, Saving::model);
+    for (Index vertex = 0; vertex < graph.size(); ++vertex) {
+      if (vertex == graph.head()) {
+        start_weights(graph, vertex, 0, key_, start_);
+        start_[graph[vertex].prefix() + "bias"] = Tensor(1, graph[vertex].units.width);
+      } else if (!graph[vertex].block) {
+        DenseLayer(graph, vertex, pretrained, {}).save(start_, Saving::model);
+      }
     }
-    const Vertex& head = graph[*graph.head()];
-    start_weights(graph, *graph.head(), 0, key_, start_);
-    start_[head.prefix() + "bias"] = Tensor(1, head.units.width);
   }
 
   Tensors run(std::optional<Examples> validation) {
     const Index rows = std::ssize(training_.rows);
-    const bool open_length = !settings_.learning.epochs || settings_.patience;
+    const bool open_length = !settings_.backprop().epochs || settings_.patience;
     if (validation) return fit_with(training_, *validation);
 
     const bool trusted = rows * usual_holdout >= trusted_rows;
@@ -60,16 +62,16 @@ class Tuner {
 
  private:
   Plan plan_for(Index rows) const {
-    const bool classes = graph_.schema().task() == Task::classification;
-    return {.section = "finetune",
+    const bool classes = !weights_.empty();
+    return {.section = settings_.joint() ? "finetune.head" : "finetune",
             .labels = {.phase = "finetune",
-                       .loss_name = "loss",
+                       .loss_name = graph_.head() ? "loss" : "reconstruction error",
                        .validation_name = classes ? "validation error" : "validation loss"},
             .curves = curves_,
-            .learning = with_length(settings_.learning, rows, finetune_epochs,
+            .learning = with_length(settings_.backprop(), rows, finetune_epochs,
                                     classes ? least_updates_for_classes : least_updates_for_values),
             .row_weights = training_.inputs.weights(),
-            .automatic_rate = settings_.learning.optimizer == Optimizer::adam ? 0.002 : 0.05};
+            .automatic_rate = settings_.backprop().optimizer == Optimizer::adam ? 0.002 : 0.05};
   }
 
   Tensors fit(const Plan& plan, const Examples& examples, std::optional<Examples> validation,
@@ -86,7 +88,7 @@ class Tuner {
     Plan plan = plan_for(std::ssize(examples.rows));
     plan.keep_best = true;
     plan.patience = settings_.patience;
-    if (!settings_.learning.epochs && !plan.patience) {
+    if (!settings_.backprop().epochs && !plan.patience) {
       plan.patience = std::max<Index>(*plan.learning.epochs / 3, 10);
     }
     Tensors tuned = fit(plan, examples, validation, key_);
@@ -131,18 +133,15 @@ class Tuner {
 
   Tensors fit_unvalidated() const {
     Tensors tuned = fit(plan_for(std::ssize(training_.rows)), training_, std::nullopt, key_);
-    std::vector<Index> rows = spread_rows(std::ssize(training_.rows), trusted_rows);
-    for (Index& row : rows) row = training_.rows[row];
-    Tensor outputs;
-    const Index head = *graph_.head();
-    compute_outputs(Net(graph_, tuned, {&head, 1}, precision_), head, training_.inputs, rows,
-                    outputs);
+    const std::vector<Index> rows = spread_over(training_.rows, trusted_rows);
     const Examples sample = training_.only(rows);
-    compare_with_baseline(score_outputs(outputs, sample, weights_).loss, sample, "training rows");
+    const Net net(graph_, tuned, graph_.outputs(), precision_);
+    compare_with_baseline(score_net(net, sample, weights_).loss, sample, "training rows");
     return tuned;
   }
 
   void compare_with_baseline(double loss, const Examples& examples, const char* rows) const {
+    if (!graph_.head()) return;
     const double baseline = score_baseline(graph_.schema().target(), examples, weights_).loss;
     if (loss <= useful_loss_share * baseline) return;
     monitor_.observer.warn(fmt::format(
@@ -158,17 +157,19 @@ class Tuner {
   const Monitor& monitor_;
   const FinetuneSettings& settings_ = graph_.description().settings().finetune;
   RandomKey key_ = RandomKey(graph_.description().settings().seed) / "finetune";
-  std::string curves_ = graph_[*graph_.head()].prefix() + "curve/";
+  std::string curves_ = graph_[graph_.outputs().back()].prefix() + "curve/";
   std::vector<float> weights_ = class_weights(settings_.class_weights, graph_.schema().target());
   Tensors start_;
 };
 
 }  // namespace
 
-Tensors finetune_graph(const Graph& graph, const Tensors& pretrained, Precision precision,
+Tensors finetune_graph(const Graph& graph, Tensors pretrained, Precision precision,
                        const Examples& training, std::optional<Examples> validation,
                        const Monitor& monitor) {
-  return Tuner(graph, pretrained, precision, training, monitor).run(validation);
+  Tuner tuner(graph, pretrained, precision, training, monitor);
+  pretrained.clear();
+  return tuner.run(validation);
 }
 
 }  // namespace dbn

@@ -47,6 +47,10 @@ class Description {
   const std::vector<std::shared_ptr<const Layer>>& layers() const { return layers_; }
   /// Null if there is none.
   const HeadLayer* head() const;
+  /// Whether anything follows pretraining.
+  bool finetunes() const {
+    return head() != nullptr || settings_.finetune.method != FinetuneSettings::Method::backprop;
+  }
   /// What the layers take the target for. Without `with_head` the head is not asked.
   Task task(bool with_head) const;
   std::vector<std::filesystem::path> plugin_folders() const;

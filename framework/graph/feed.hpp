@@ -6,21 +6,30 @@
 
 namespace dbn {
 
-/// The outputs of a vertex's parents, a batch at a time. Those of hidden parents are computed once
-/// if they fit in `cache_bytes`, and again for each batch if they do not.
-class Feed {
+/// The values of a vertex's parents, a batch at a time.
+class Source {
  public:
-  /// Gets the parent's place among the vertex's parents, and one tile of its output.
+  /// Gets the parent's place among the vertex's parents, and one tile of its values.
   using Take = FunctionRef<void(Index parent, const Tile& tile)>;
 
+  virtual ~Source() = default;
+
+  /// Hands over every tile of every parent, sparse ones too, and fills signals().
+  virtual void read(std::span<const Index> rows, Take take) = 0;
+  virtual Signals signals() const = 0;
+};
+
+/// The parents' outputs. Those of hidden parents are computed once if they fit in `cache_bytes`,
+/// and again for each batch if they do not.
+class Feed : public Source {
+ public:
   Feed(const Graph& graph, Index vertex, const Tensors& below, const EncodedRows& data,
        Precision precision, Index cache_bytes);
 
   Index rows() const { return data_.rows(); }
 
-  /// Hands over every tile of every parent, sparse ones too, and fills signals().
-  void read(std::span<const Index> rows, Take take);
-  Signals signals() const { return signal_list_; }
+  void read(std::span<const Index> rows, Take take) override;
+  Signals signals() const override { return signal_list_; }
 
  private:
   const Graph& graph_;

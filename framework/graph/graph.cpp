@@ -13,6 +13,13 @@ namespace {
 
 constexpr Index most_weights = 2'000'000'000;  // in one layer
 
+// No description names it, so it has neither keys nor a place of its own.
+class Decoder : public Layer {
+ public:
+  void declare(Options& /*options*/) override {}
+  std::vector<Vertex> place(const Site& /*site*/) const override { return {}; }
+};
+
 }  // namespace
 
 Graph::Graph(Description description, Schema schema, UnitLibrary library)
@@ -34,6 +41,21 @@ Graph::Graph(Description description, Schema schema, UnitLibrary library)
       vertex.layer = layer;
       add(std::move(vertex));
     }
+  }
+  if (description_.settings().finetune.method == FinetuneSettings::Method::autoencoder) unroll();
+}
+
+void Graph::unroll() {
+  std::vector<Index> mirrors(size());
+  for (Index v = size() - 1; v >= 0; --v) {
+    mirrors[v] = v;
+    std::vector<Index> parents = readers(v);
+    if (parents.empty() || vertices_[v].is_target()) continue;
+    for (Index& parent : parents) parent = mirrors[parent];
+    const auto layer = std::make_shared<Decoder>();
+    layer->where = vertices_[v].layer->where;
+    mirrors[v] = size();
+    add({vertices_[v].name + ".decoded", vertices_[v].units, {}, std::move(parents), layer, v});
   }
 }
 
@@ -82,12 +104,46 @@ std::optional<Index> Graph::target_reader() const {
   return std::nullopt;
 }
 
-std::vector<Index> Graph::hidden() const {
+std::vector<Index> Graph::select(FunctionRef<bool(const Vertex&)> wanted) const {
   std::vector<Index> found;
   for (Index v = 0; v < size(); ++v) {
-    if (role<HiddenLayer>(*vertices_[v].layer) != nullptr) found.push_back(v);
+    if (wanted(vertices_[v])) found.push_back(v);
   }
   return found;
+}
+
+std::vector<Index> Graph::inputs() const {
+  return select([](const Vertex& vertex) { return vertex.block.has_value(); });
+}
+
+std::vector<Index> Graph::hidden() const {
+  return select([](const Vertex& vertex) { return role<HiddenLayer>(*vertex.layer) != nullptr; });
+}
+
+std::vector<Index> Graph::outputs() const {
+  return select([&](const Vertex& vertex) {
+    return vertex.decodes ? vertices_[*vertex.decodes].block.has_value()
+                          : role<HeadLayer>(*vertex.layer) != nullptr;
+  });
+}
+
+std::vector<Index> Graph::readers(Index vertex) const {
+  return select([&](const Vertex& other) {
+    return role<HiddenLayer>(*other.layer) != nullptr &&
+           std::ranges::count(other.parents, vertex) > 0;
+  });
+}
+
+std::vector<Index> Graph::hidden_ancestry(std::span<const Index> outputs) const {
+  std::vector<Index> found;
+  std::ranges::set_intersection(ancestry(outputs), hidden(), std::back_inserter(found));
+  return found;
+}
+
+Index Graph::width() const {
+  Index total = 0;
+  for (const Vertex& vertex : vertices_) total += vertex.units.width;
+  return total;
 }
 
 std::vector<Index> Graph::ancestry(std::span<const Index> outputs) const {

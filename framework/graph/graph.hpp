@@ -8,6 +8,7 @@
 namespace dbn {
 
 /// A description fitted to a schema: every layer with its units and width. It holds no weights.
+/// An autoencoder is unrolled: each vertex that is read has a mirror image, named NAME.decoded.
 class Graph {
  public:
   Graph(Description description, Schema schema, UnitLibrary library);
@@ -27,7 +28,17 @@ class Graph {
   std::optional<Index> head() const;
   /// The hidden vertex that has the target as a parent.
   std::optional<Index> target_reader() const;
+  /// The target's vertex too.
+  std::vector<Index> inputs() const;
   std::vector<Index> hidden() const;
+  /// Where backprop's loss is taken: at the head, or at the inputs' mirror images.
+  std::vector<Index> outputs() const;
+  /// The hidden vertices that have `vertex` as a parent.
+  std::vector<Index> readers(Index vertex) const;
+  /// The hidden vertices of an ancestry().
+  std::vector<Index> hidden_ancestry(std::span<const Index> outputs) const;
+  /// Of all vertices together.
+  Index width() const;
   /// `outputs` and all that they depend on, parents first.
   std::vector<Index> ancestry(std::span<const Index> outputs) const;
   bool sparse(Index vertex) const;
@@ -37,6 +48,8 @@ class Graph {
 
  private:
   void add(Vertex vertex);
+  void unroll();
+  std::vector<Index> select(FunctionRef<bool(const Vertex&)> wanted) const;
 
   Description description_;
   Schema schema_;

@@ -24,6 +24,7 @@ struct Vertex {
   std::optional<Index> block;  ///< inputs alone: which of the schema's blocks
   std::vector<Index> parents;
   std::shared_ptr<const Layer> layer;
+  std::optional<Index> decodes;  ///< an autoencoder's upper half alone: the vertex that it mirrors
 
   bool is_target() const { return block == target_block; }
   /// Names of tensors within a stage.
@@ -85,6 +86,8 @@ class HiddenLayer : public Layer {
   PretrainSettings pretraining;
 
   virtual Tensors pretrain(const Pretraining& task) const = 0;
+  /// Whether, as pretrained, its means follow from its weights and its parents' outputs.
+  virtual bool feedforward() const { return true; }
 };
 
 class HeadLayer : public Layer {

@@ -78,10 +78,11 @@ void Pass::compute(Index vertex, const EncodedRows& data, std::span<const Index>
   }
   const DenseLayer& layer = net_.layer(vertex);
   const bool keeps_field = at.units.type.has(DBN_BACKWARD_NEEDS_FIELD);
+  const Counts counts = at.decodes ? signals_[*at.decodes].counts : Counts();
   layer.field(parents(vertex), std::ssize(rows), [&](const Tile& field) {
     const ScratchTile room(field);
     const Tile& mean = keeps_field ? room : field;
-    layer.units.mean(field, mean);
+    layer.units.mean(field, mean, counts);
     hand_on(field, mean);
   });
 }
@@ -129,6 +130,13 @@ Tensor known_cells(const Vertex& input, const EncodedRows& data, std::span<const
                       [&](const Tile& tile) { data.read_known(*input.block, rows, tile); });
 }
 
+bool has_missing_cells(const Vertex& input, const EncodedRows& data) {
+  constexpr Index cells_searched = 500'000;
+  const std::vector<Index> rows =
+      spread_rows(data.rows(), divide_up(cells_searched, input.units.width));
+  return std::ranges::count(known_cells(input, data, rows).values, 0.0F) > 0;
+}
+
 void for_each_chunk(Index count, Index width, FunctionRef<void(std::span<const Index>)> visit) {
   const Index fitting = divide_up(Index{4} << 20, width);
   const Index step = fitting < chunk ? fitting : round_up(fitting, 2 * chunk);
@@ -141,6 +149,12 @@ std::vector<Index> row_range(Index first, Index count) {
   std::vector<Index> rows(count);
   std::iota(rows.begin(), rows.end(), first);
   return rows;
+}
+
+std::vector<Index> spread_over(std::span<const Index> rows, Index most) {
+  std::vector<Index> some = spread_rows(std::ssize(rows), most);
+  for (Index& row : some) row = rows[row];
+  return some;
 }
 
 std::vector<Index> spread_rows(Index count, Index most) {

@@ -72,6 +72,8 @@ void compute_outputs(const Net& net, Index vertex, const EncodedRows& data,
 Tensor input_values(const Vertex& input, const EncodedRows& data, std::span<const Index> rows);
 /// rows x width: 1 where an input's value is known, and 0 where it is a training mean.
 Tensor known_cells(const Vertex& input, const EncodedRows& data, std::span<const Index> rows);
+/// By a sample of half a million cells. Rarer ones do no harm at their column's mean.
+bool has_missing_cells(const Vertex& input, const EncodedRows& data);
 
 /// Walks rows 0 to `count` in runs of about 16 MB of `width` floats each.
 void for_each_chunk(Index count, Index width, FunctionRef<void(std::span<const Index>)> visit);
@@ -80,5 +82,6 @@ void for_each_chunk(Index count, Index width, FunctionRef<void(std::span<const I
 std::vector<Index> row_range(Index first, Index count);
 /// Up to `most` rows, spread evenly over `count`.
 std::vector<Index> spread_rows(Index count, Index most);
+std::vector<Index> spread_over(std::span<const Index> rows, Index most);
 
 }  // namespace dbn

@@ -70,8 +70,19 @@ void PretrainSettings::declare(Options& options) {
 }
 
 void FinetuneSettings::declare(Options& options) {
-  options.choice("method", method, {"backprop"}, "How to fine-tune.");
+  const bool was_joint = joint();
+  options.choice("method", method, {"backprop", "autoencoder", "up-down", "dbm"},
+                 "How to fine-tune. `up-down` and `dbm` default to `sgd` and a `linear` schedule.");
+  if (joint() && !was_joint) learning = {.schedule = Schedule::linear, .weight_decay = 2e-4};
   learning.declare(options);
+  options.add("steps", steps, {1, 1e6}, "`up-down` and `dbm`: Gibbs steps in each update.");
+  options.add("mean_field_steps", mean_field_steps, {1, 1e6},
+              "`dbm`: sweeps that infer the hidden layers in each update.");
+  options.add("label_weight", label_weight, {0, 1e3},
+              "`up-down`: the weight of log p(y given x) beside the top RBM's log p(x, y).");
+  options.section(
+      "head", [&](Options& inner) { head.declare(inner); },
+      "With `up-down` or `dbm` and a head: the backprop that follows.");
   options.add("dropout", dropout, share, "The share of hidden units dropped in each update.");
   options.add("input_dropout", input_dropout, share, "The same for the inputs.");
   options.add("label_smoothing", label_smoothing, share,

@@ -52,10 +52,14 @@ struct PretrainSettings {
 };
 
 struct FinetuneSettings {
-  enum class Method { backprop };
+  enum class Method { backprop, autoencoder, up_down, dbm };
 
   Method method = Method::backprop;
   LearningSettings learning{.optimizer = Optimizer::adam, .schedule = Schedule::cosine};
+  LearningSettings head = learning;
+  Index steps = 3;
+  Index mean_field_steps = 10;
+  double label_weight = 1;
   double dropout = 0;
   double input_dropout = 0;
   double label_smoothing = 0;
@@ -63,6 +67,10 @@ struct FinetuneSettings {
   std::optional<Index> patience;
   std::vector<std::string> freeze;
   Node class_weights;
+
+  /// Whether the method trains the stack as one probability model. Backprop may follow.
+  bool joint() const { return method == Method::up_down || method == Method::dbm; }
+  const LearningSettings& backprop() const { return joint() ? head : learning; }
 
   void declare(Options& options);
 };

@@ -1,22 +1,10 @@
 #include <dbn/layers/rbm/energy.hpp>
 
 #include <dbn/compute/tile_math.hpp>
+#include <dbn/layers/density/energy_terms.hpp>
 #include <dbn/layers/rbm/label_posterior.hpp>
 
 namespace dbn {
-
-void add_own_terms(const UnitBlock& units, const Tensor& states, Counts counts, Counts bias_scales,
-                   std::span<double> energies) {
-  RowTotals own(units.tiling(states.rows)), linear = own;
-  for_each_tile(units.tiling(states.rows), 0, [&](const Tile& tile) {
-    read_block(states, tile);
-    units.add_energy(tile, own.of(tile), counts);
-    if (!bias_scales.empty()) shrink_towards(tile, nullptr, bias_scales, tile);
-    add_row_dots(tile, units.bias(), -1, linear.of(tile));
-  });
-  own.add_to(energies);
-  linear.add_to(energies);
-}
 
 VisibleState::VisibleState(const Rbm& rbm, std::vector<const Tensor*> parts)
     : parts_(std::move(parts)), signals_(parts_.size(), Signal{LeftMatrix(rbm.precision())}) {
@@ -62,6 +50,17 @@ std::vector<double> hidden_free_energy(const Rbm& rbm, const Tensor& hidden, Cou
     totals.add_to(energies, -1);
   }
   return energies;
+}
+
+std::vector<double> untied_gap(const Rbm& rbm, const VisibleState& visible, const Tensor& hidden) {
+  Signal signal{LeftMatrix(rbm.precision())};
+  signal.hold(hidden, rbm.hidden.units.units());
+  std::vector<double> gaps(hidden.rows);
+  for (Index p = 0; p < rbm.parts(); ++p) {
+    add_coupling(signal.times(rbm.generative[p].forward()), visible.part(p), 1, gaps);
+    add_coupling(visible.signals()[p]->times(rbm.hidden.weights[p].forward()), hidden, -1, gaps);
+  }
+  return gaps;
 }
 
 }  // namespace dbn

@@ -24,15 +24,14 @@ class VisibleState {
   std::vector<const Signal*> signal_list_;
 };
 
-/// energies += U(s) - bias_scale bias.s, for each row s of `states`.
-void add_own_terms(const UnitBlock& units, const Tensor& states, Counts counts, Counts bias_scales,
-                   std::span<double> energies);
-
 /// F(v) = sum over the parts of (U(v) - a.v) - A(b + v'W). A label part is summed out too.
 std::vector<double> visible_free_energy(const Rbm& rbm, const VisibleState& visible);
 
 /// F(h) = U(h) - count b.h - sum over the parts of A(a + Wh)
 std::vector<double> hidden_free_energy(const Rbm& rbm, const Tensor& hidden, Counts counts);
+
+/// v'(G - W)h, for an RBM whose generative weights G are untied from W.
+std::vector<double> untied_gap(const Rbm& rbm, const VisibleState& visible, const Tensor& hidden);
 
 /// For each row, the sum over the visible units of log p(unit | all others). Needs discrete units.
 std::vector<double> pseudo_likelihood(const Rbm& rbm, const VisibleState& visible);

@@ -1,7 +1,5 @@
 #include <dbn/layers/rbm/gibbs.hpp>
 
-#include <dbn/compute/tile_math.hpp>
-
 namespace dbn {
 
 Gibbs::Gibbs(const Rbm& rbm)
@@ -30,21 +28,12 @@ void Gibbs::set_hidden(const Tensor& states) {
   });
 }
 
-void Gibbs::draw(const UnitBlock& units, const Tile& field, const float* base, Key key,
-                 Counts counts, Tap tap, LeftMatrix& chains) const {
-  const ScratchTile mean(field), sample(field), tempered(field);
-  if (!betas.empty()) shrink_towards(field, base, betas, tempered);
-  const Tile& felt = betas.empty() ? field : tempered;
-  units.mean(felt, mean, counts);
-  if (key) units.sample(felt, mean, *key, sample, counts);
-  const Tile& state = key ? sample : mean;
-  tap({field, mean, state});
-  chains.store(state);
-}
-
 void Gibbs::up(Signals visible, Key key, Tap tap) {
   rbm_.hidden.field(visible, rows_, [&](const Tile& field) {
-    draw(rbm_.hidden.units, field, nullptr, key, {}, tap, hidden_);
+    draw(rbm_.hidden.units, field, {betas}, key, {}, [&](const Drawn& drawn) {
+      tap(drawn);
+      hidden_.store(drawn.state);
+    });
   });
 }
 
@@ -53,7 +42,10 @@ void Gibbs::down(Index part, Key key, Tap tap) {
   const UnitBlock& units = rbm_.visible[part];
   const float* base = bases.empty() ? units.bias() : bases[part].data();
   rbm_.visible_field(part, hidden_, rows_, [&](const Tile& field) {
-    draw(units, field, base, key, visible_[part].counts, tap, visible_[part].dense);
+    draw(units, field, {betas, base}, key, visible_[part].counts, [&](const Drawn& drawn) {
+      tap(drawn);
+      visible_[part].dense.store(drawn.state);
+    });
   });
 }
 

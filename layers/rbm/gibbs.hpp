@@ -2,23 +2,16 @@
 
 #include <vector>
 
+#include <dbn/layers/density/draw.hpp>
 #include <dbn/layers/rbm/rbm.hpp>
 
 namespace dbn {
 
-/// One tile of a half step. A tap may change `state` before the chains take it.
-struct Drawn {
-  const Tile& field;
-  const Tile& mean;
-  const Tile& state;  ///< a sample, or else the mean
-};
-
-/// A batch of Gibbs chains of one RBM. Every sampler in the library is a way to drive it.
+/// A batch of Gibbs chains of one RBM. Learning, AIS and sampling are ways to drive it.
 class Gibbs {
  public:
-  using Tap = FunctionRef<void(const Drawn&)>;
-  /// With a key the units are sampled; without one they take their means.
-  using Key = std::optional<RandomKey>;
+  using Tap = DrawTap;
+  using Key = DrawKey;
 
   explicit Gibbs(const Rbm& rbm);
   Gibbs(const Gibbs&) = delete;
@@ -48,9 +41,6 @@ class Gibbs {
   Signals signals() const { return visible_list_; }
 
  private:
-  void draw(const UnitBlock& units, const Tile& field, const float* base, Key key, Counts counts,
-            Tap tap, LeftMatrix& chains) const;
-
   const Rbm& rbm_;
   Index rows_ = 0;
   LeftMatrix hidden_;

@@ -4,15 +4,9 @@
 #include <cmath>
 
 #include <dbn/compute/tile_math.hpp>
+#include <dbn/layers/density/states.hpp>
 
 namespace dbn {
-
-double log_sum_exp(std::span<const double> values) {
-  const double largest = std::ranges::max(values);
-  double sum = 0;
-  for (const double value : values) sum += std::exp(value - largest);
-  return largest + std::log(sum);
-}
 
 LabelPosterior::LabelPosterior(const Rbm& rbm)
     : rbm_(rbm), part_(*rbm.label_part), label_weights_(rbm.visible[part_].units().width) {

@@ -31,7 +31,4 @@ class LabelPosterior {
   std::vector<double> log_totals_;
 };
 
-/// log(sum(exp(values)))
-double log_sum_exp(std::span<const double> values);
-
 }  // namespace dbn

@@ -3,112 +3,61 @@
 #include <cmath>
 
 #include <dbn/compute/tile_math.hpp>
-#include <dbn/layers/rbm/label_posterior.hpp>
-#include <dbn/layers/rbm/moments.hpp>
-#include <dbn/layers/rbm/states.hpp>
+#include <dbn/layers/density/independent.hpp>
+#include <dbn/layers/density/states.hpp>
 
 namespace dbn {
 namespace {
 
-// The states of some blocks of units, side by side, by number.
-class StateSpace {
- public:
-  void add(const Units& units, bool fixed = false) {
-    blocks_.push_back({fixed ? std::vector<Variable>() : variables_of(units), units.width});
-    if (blocks_.back().variables.empty() && !fixed) size = HUGE_VAL;
-    for (const Variable& variable : blocks_.back().variables) size *= variable.states;
-  }
+// The cheaper side to sum over.
+struct ExactSum {
+  StateSpace space;
+  bool over_hidden = false;
+  double work = 0;
+  Index width = 0;
 
-  std::vector<Tensor> states(Index first, Index count) const {
-    std::vector<Tensor> tensors;
-    tensors.reserve(blocks_.size());
-    for (const Block& block : blocks_) tensors.emplace_back(count, block.width);
-    for (Index r = 0; r < count; ++r) {
-      Index rest = first + r;
-      for (std::size_t b = 0; b < blocks_.size(); ++b) {
-        for (const Variable& variable : blocks_[b].variables) {
-          for (Index c = 0; c < variable.width; ++c)
-            tensors[b](r, variable.first + c) = variable.value(rest % variable.states, c);
-          rest /= variable.states;
-        }
-      }
+  explicit ExactSum(const Rbm& rbm) {
+    StateSpace visible, hidden;
+    hidden.add(rbm.hidden.units.units());
+    for (Index p = 0; p < rbm.parts(); ++p) {
+      visible.add(rbm.visible[p].units(), p == rbm.label_part);  // free energy sums the label out
+      width += rbm.visible[p].units().width;
     }
-    return tensors;
+    const double by_hidden = hidden.size() * width * (rbm.hidden_width() + log_normaliser_cost);
+    const double by_visible = visible.size() * rbm.hidden_width() * (width + log_normaliser_cost);
+    over_hidden = by_hidden <= by_visible;
+    space = over_hidden ? hidden : visible;
+    work = std::min(by_hidden, by_visible);
+    width += rbm.hidden_width();
   }
-
-  double size = 1;
-
- private:
-  struct Block {
-    std::vector<Variable> variables;
-    Index width;
-  };
-  std::vector<Block> blocks_;
 };
-
-Tile single_row(Buffer& values, const UnitBlock& units) {
-  return {values.data(), 1, units.units().width, std::ssize(values)};
-}
 
 }  // namespace
 
-std::optional<double> exact_log_z(const Rbm& rbm, float count, double most_work) {
-  StateSpace visible, hidden;
-  hidden.add(rbm.hidden.units.units());
-  Index visible_width = 0;
-  for (Index p = 0; p < rbm.parts(); ++p) {
-    visible.add(rbm.visible[p].units(), p == rbm.label_part);  // free energy sums the label out
-    visible_width += rbm.visible[p].units().width;
-  }
-  constexpr Index unit_cost = 100;  // of a log-normaliser, in multiply-adds
-  const double by_hidden = hidden.size * visible_width * (rbm.hidden_width() + unit_cost);
-  const double by_visible = visible.size * rbm.hidden_width() * (visible_width + unit_cost);
-  if (std::min(by_hidden, by_visible) > most_work) return std::nullopt;
+double exact_log_z_work(const Rbm& rbm) { return ExactSum(rbm).work; }
 
-  const StateSpace& space = by_hidden <= by_visible ? hidden : visible;
-  const auto size = static_cast<Index>(space.size);
-  const Index step = divide_up(Index{1} << 20, visible_width + rbm.hidden_width());
-  std::vector<double> sums;
-  for (Index first = 0; first < size; first += step) {
-    const std::vector<Tensor> states = space.states(first, std::min(step, size - first));
+double exact_log_z(const Rbm& rbm, float count) {
+  const ExactSum sum(rbm);
+  return sum.space.log_sum(sum.width, [&](const std::vector<Tensor>& states) {
     const std::vector<float> counts(rbm.count_part() ? states[0].rows : 0, count);
     std::vector<const Tensor*> parts;
     parts.reserve(states.size());
     for (const Tensor& part : states) parts.push_back(&part);
-    std::vector<double> logs = &space == &hidden ? hidden_free_energy(rbm, states[0], counts)
-                                                 : visible_free_energy(rbm, {rbm, parts});
-    for (double& value : logs) value = -value;
-    sums.push_back(log_sum_exp(logs));
-  }
-  return log_sum_exp(sums);
+    return sum.over_hidden ? hidden_free_energy(rbm, states[0], counts)
+                           : visible_free_energy(rbm, {rbm, parts});
+  });
 }
 
-// A unit without own parameters knows the bias for a mean; one more row at its zero-field mean
-// keeps that finite. Others, such as Gaussians, get their mean field.
 std::vector<Buffer> base_biases(const Rbm& rbm, const VisibleState& typical) {
   Gibbs gibbs(rbm);
   gibbs.start(typical.rows(), bias_scales(typical.signals()));
   gibbs.up(typical.signals(), {}, [](const Drawn&) {});
   std::vector<Buffer> bases;
+  bases.reserve(rbm.parts());
   for (Index p = 0; p < rbm.parts(); ++p) {
-    const UnitBlock& block = rbm.visible[p];
-    const Index width = block.units().width;
-    Buffer& base = bases.emplace_back(round_up(width, line_floats));
-    Tensor values = typical.part(p);
-    Moments moments(width);
-    if (block.has_parameters()) {
-      gibbs.down(p, {}, [&](const Drawn& drawn) { write_block(drawn.field, values); });
-    } else {
-      const float count = 1;
-      block.mean(single_row(base, block), single_row(base, block),
-                 p == rbm.count_part() ? Counts(&count, 1) : Counts());
-      moments.add(single_row(base, block));
-    }
-    moments.add(values);
-    Tensors fitted;
-    block.units().start(moments.means(), moments.variances(), "", fitted);
-    std::ranges::copy(block.has_parameters() ? moments.means() : fitted.at("bias").values,
-                      base.begin());
+    bases.push_back(independent_bias(rbm.visible[p], typical.part(p), [&](TileFunction take) {
+      gibbs.down(p, {}, [&](const Drawn& drawn) { take(drawn.field); });
+    }));
   }
   return bases;
 }
@@ -123,16 +72,10 @@ Annealer::Annealer(const Rbm& rbm, const VisibleState& typical, Index temperatur
 }
 
 std::vector<double> Annealer::log_z_of_base(Counts counts) const {
-  double fixed = 0, per_count = 0;
-  Buffer zeros(round_up(rbm_.hidden_width(), line_floats));
-  rbm_.hidden.units.add_log_normaliser(single_row(zeros, rbm_.hidden.units), &fixed);
+  double fixed = independent_log_z(rbm_.hidden.units, {}), per_count = 0;
   for (Index p = 0; p < rbm_.parts(); ++p) {
-    Buffer base = gibbs_.bases[p];
-    const float one = 1;
-    const bool counted = p == rbm_.count_part();
-    rbm_.visible[p].add_log_normaliser(single_row(base, rbm_.visible[p]),
-                                       counted ? &per_count : &fixed,
-                                       counted ? Counts(&one, 1) : Counts());
+    (p == rbm_.count_part() ? per_count : fixed) +=
+        independent_log_z(rbm_.visible[p], gibbs_.bases[p]);
   }
   std::vector<double> logs(gibbs_.rows(), fixed);
   for (std::size_t r = 0; r < counts.size(); ++r) logs[r] += counts[r] * per_count;

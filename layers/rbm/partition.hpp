@@ -9,9 +9,10 @@
 // An RBM's partition function Z. With count units it depends on their total, `count`.
 namespace dbn {
 
-/// log Z as a sum over the side with fewer states. None if that would take over `most_work`
-/// multiply-adds.
-std::optional<double> exact_log_z(const Rbm& rbm, float count, double most_work);
+/// log Z as a sum over the side with fewer states.
+double exact_log_z(const Rbm& rbm, float count);
+/// What that costs, in multiply-adds. Infinite if neither side has finitely many states.
+double exact_log_z_work(const Rbm& rbm);
 
 /// Annealed importance sampling, along the path of Gibbs::betas from independent units to the RBM.
 class Annealer {

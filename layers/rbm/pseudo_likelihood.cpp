@@ -4,9 +4,9 @@
 #include <dbn/base/error.hpp>
 
 #include <dbn/compute/tile_math.hpp>
+#include <dbn/layers/density/states.hpp>
 #include <dbn/layers/rbm/energy.hpp>
 #include <dbn/layers/rbm/label_posterior.hpp>
-#include <dbn/layers/rbm/states.hpp>
 
 namespace dbn {
 namespace {

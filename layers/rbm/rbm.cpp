@@ -4,14 +4,25 @@
 #include <dbn/compute/tile_math.hpp>
 
 namespace dbn {
+namespace {
+
+bool is_untied(const Graph& graph, Index vertex, const Tensors& tensors) {
+  return tensors.contains(
+      Rbm::generative_name(graph[vertex], graph[graph[vertex].parents.front()]));
+}
+
+}  // namespace
 
 Rbm::Rbm(const Graph& graph, Index vertex, const Tensors& tensors, Precision precision,
          std::optional<Optimizer> optimizer)
-    : hidden(graph, vertex, tensors, {precision, true, optimizer}) {
+    : hidden(graph, vertex, tensors, {precision, !is_untied(graph, vertex, tensors), optimizer}) {
   for (const Index parent : graph[vertex].parents) {
     if (graph[parent].is_target()) label_part = parts();
     visible.emplace_back(graph[parent].units, tensors, visible_prefix(graph[vertex], graph[parent]),
                          Use{.optimizer = optimizer});
+    if (!is_untied(graph, vertex, tensors)) continue;
+    generative.emplace_back(tensors, generative_name(graph[vertex], graph[parent]), hidden_width(),
+                            graph[parent].units.width, Use{precision, false, optimizer});
   }
 }
 
@@ -38,7 +49,8 @@ void Rbm::require_energy(std::string_view purpose) const {
 
 void Rbm::visible_field(Index part, const LeftMatrix& hidden_state, Index rows,
                         TileFunction epilogue) const {
-  const Term term(hidden_state, hidden.weights[part].backward());
+  const Term term(hidden_state, generative.empty() ? hidden.weights[part].backward()
+                                                   : generative[part].forward());
   multiply(visible[part].tiling(rows), {&term, 1}, [&](const Tile& tile) {
     add_bias(tile, visible[part].bias());
     epilogue(tile);
@@ -48,6 +60,7 @@ void Rbm::visible_field(Index part, const LeftMatrix& hidden_state, Index rows,
 void Rbm::save(Tensors& tensors, Saving saving) const {
   hidden.save(tensors, saving);
   for (const UnitBlock& units : visible) units.save(tensors, saving);
+  for (const Weights& weights : generative) weights.save(tensors, saving);
 }
 
 }  // namespace dbn

@@ -11,6 +11,7 @@ namespace dbn {
 struct Rbm {
   DenseLayer hidden;
   std::vector<UnitBlock> visible;   ///< the RBM's own bias and parameters for each parent
+  std::vector<Weights> generative;  ///< after up-down, below the top: hidden x part, in place of W'
   std::optional<Index> label_part;  ///< the parent that is the target
 
   Rbm(const Graph& graph, Index vertex, const Tensors& tensors, Precision precision,
@@ -19,6 +20,10 @@ struct Rbm {
   /// Where the tensors of a visible part lie.
   static std::string visible_prefix(const Vertex& vertex, const Vertex& parent) {
     return vertex.prefix() + "visible/" + parent.prefix();
+  }
+
+  static std::string generative_name(const Vertex& vertex, const Vertex& parent) {
+    return visible_prefix(vertex, parent) + "weights";
   }
 
   Precision precision() const { return hidden.weights.front().forward().precision(); }

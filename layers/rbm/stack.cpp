@@ -6,6 +6,8 @@
 
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
+#include <dbn/layers/rbm/label_posterior.hpp>
+#include <dbn/layers/rbm/stack_sampler.hpp>
 
 namespace dbn {
 namespace {
@@ -22,12 +24,7 @@ std::vector<Index> reader_counts(const Graph& graph, std::span<const Index> read
 }  // namespace
 
 Stack::Stack(const Graph& graph, const Tensors& tensors, Precision precision) : graph_(graph) {
-  const std::vector<Index> readers = reader_counts(graph, graph.hidden());
-  for (Index vertex = 0; vertex < graph.size(); ++vertex) {
-    if (graph[vertex].block && readers[vertex] == 0) {
-      throw InputError(fmt::format("no rbm layer models the input {}", quote(graph[vertex].name)));
-    }
-  }
+  require_modelled(graph);
   for (const Index vertex : graph.hidden())
     rbms_.try_emplace(vertex, graph, vertex, tensors, precision);
 }
@@ -36,14 +33,6 @@ VisibleState Stack::visible(Index vertex, const Values& values) const {
   std::vector<const Tensor*> parts;
   for (const Index parent : graph_[vertex].parents) parts.push_back(&values.at(parent));
   return {rbm(vertex), std::move(parts)};
-}
-
-Stack::Values Stack::inputs(const EncodedRows& data, std::span<const Index> rows) const {
-  Values values;
-  for (Index vertex = 0; vertex < graph_.size(); ++vertex) {
-    if (graph_[vertex].block) values[vertex] = input_values(graph_[vertex], data, rows);
-  }
-  return values;
 }
 
 void Stack::up(Values& values, std::span<const Index> vertices, Gibbs::Key key) const {
@@ -57,14 +46,14 @@ void Stack::up(Values& values, std::span<const Index> vertices, Gibbs::Key key) 
   }
 }
 
-Stack::Values Stack::reconstruct(const Values& outputs) const {
+Values Stack::reconstruct(const Values& inferred) const {
   Values means;
   for (const auto& [vertex, machine] : rbms_ | std::views::reverse) {
-    const Tensor& state = (means.contains(vertex) ? means : outputs).at(vertex);
+    const Tensor& state = (means.contains(vertex) ? means : inferred).at(vertex);
     const std::vector<Index>& parents = graph_[vertex].parents;
     Signal counted;
     if (const auto part = machine.count_part())
-      counted.hold(outputs.at(parents[*part]), graph_[parents[*part]].units);
+      counted.hold(inferred.at(parents[*part]), graph_[parents[*part]].units);
     Gibbs gibbs(machine);
     gibbs.start(state.rows, counted.counts);
     gibbs.set_hidden(state);
@@ -78,14 +67,33 @@ Stack::Values Stack::reconstruct(const Values& outputs) const {
   return means;
 }
 
-std::vector<Index> Stack::tree_below(Index top, std::string_view purpose) const {
-  std::vector<Index> tree = graph_.ancestry({&top, 1});
-  std::erase_if(tree, [&](Index vertex) { return graph_[vertex].block.has_value(); });
-  const std::vector<Index> readers = reader_counts(graph_, tree);
-  for (Index vertex = 0; vertex < graph_.size(); ++vertex) {
-    if (readers[vertex] == 1 || (readers[vertex] == 0 && !graph_[vertex].block)) continue;
+Tensor Stack::label_probabilities(Values inputs) const {
+  const Index reader = *graph_.target_reader();
+  up(inputs, graph_.hidden_ancestry(graph_[reader].parents));
+  const VisibleState below = visible(reader, inputs);
+  LabelPosterior posterior(rbm(reader));
+  posterior.infer(below.signals(), below.rows());
+  return posterior.probabilities();
+}
+
+std::unique_ptr<Sampler> Stack::sampler(Clamps clamps, bool columns_known,
+                                        std::string_view purpose) const {
+  const std::vector<Index> hidden = graph_.hidden();
+  const auto top = std::find_if(hidden.begin(), hidden.end() - 1, [&](Index vertex) {
+    return columns_known && rbm(vertex).generative.empty() &&
+           std::ranges::includes(graph_.ancestry({&vertex, 1}), graph_.inputs());
+  });
+  return std::make_unique<StackSampler>(*this, tree_below(graph_, *top, purpose),
+                                        std::move(clamps));
+}
+
+std::vector<Index> tree_below(const Graph& graph, Index top, std::string_view purpose) {
+  std::vector<Index> tree = graph.hidden_ancestry({&top, 1});
+  const std::vector<Index> readers = reader_counts(graph, tree);
+  for (Index vertex = 0; vertex < graph.size(); ++vertex) {
+    if (readers[vertex] == 1 || (readers[vertex] == 0 && !graph[vertex].block)) continue;
     throw InputError(fmt::format("{} needs one path from each input up to layer {}, but {} has {}",
-                                 purpose, quote(graph_[top].name), quote(graph_[vertex].name),
+                                 purpose, quote(graph[top].name), quote(graph[vertex].name),
                                  readers[vertex]));
   }
   return tree;

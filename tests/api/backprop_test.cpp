@@ -24,7 +24,8 @@ Tensors gradient_of(const Model& model, const Data& data, double* loss = nullptr
                     const Tensors* at = nullptr) {
   const Tensors& start = at != nullptr ? *at : model.tensors(Stage::finetuned);
   const EncodedRows rows(model.graph().schema(), {&data, 1}, Observer::silent());
-  const EncodedTargets targets = encode_targets(model.graph().schema(), data);
+  const EncodedTargets targets = model.graph().head() ? encode_targets(model.graph().schema(), data)
+                                                      : EncodedTargets{row_range(0, data.rows())};
   Backprop learner(model.graph(), start, Precision::f32, {rows, targets, targets.labelled}, {});
   const Step step{.rate = 1, .gradient_scale = 1.0F / data.rows()};
   const double sum = learner.learn(targets.labelled, {step, RandomKey(1), true});
@@ -35,6 +36,23 @@ Tensors gradient_of(const Model& model, const Data& data, double* loss = nullptr
                            std::minus());
   }
   return gradient;
+}
+
+template <class Loss>
+void check_slopes(const Tensors& gradient, Parameters& parameters, Loss reference_loss) {
+  const double base = reference_loss();
+  Dice dice(2);
+  for (const auto& [name, tensor] : gradient) {
+    CHECK_MESSAGE(std::ranges::max(tensor.values) != 0, name);
+    const Index last = std::ssize(tensor.values) - 1;
+    for (const Index i : {Index{0}, last, dice.between(0, last), dice.between(0, last)}) {
+      parameters[name][i] += 1e-7;
+      const double slope = (reference_loss() - base) / 1e-7;
+      parameters[name][i] -= 1e-7;
+      CHECK_MESSAGE(std::abs(tensor.values[i] - slope) < 3e-6 + 1e-4 * std::abs(slope), name, " ",
+                    i);
+    }
+  }
 }
 
 void check_gradient(std::string_view yaml, const Data& data,
@@ -65,20 +83,8 @@ void check_gradient(std::string_view yaml, const Data& data,
 
   double loss = 0;
   const Tensors gradient = gradient_of(model, data, &loss);
-  const double base = reference_loss();
-  CHECK(loss == doctest::Approx(base).epsilon(1e-5));
-  Dice dice(2);
-  for (const auto& [name, tensor] : gradient) {
-    CHECK_MESSAGE(std::ranges::max(tensor.values) != 0, name);
-    const Index last = std::ssize(tensor.values) - 1;
-    for (const Index i : {Index{0}, last, dice.between(0, last), dice.between(0, last)}) {
-      parameters[name][i] += 1e-7;
-      const double slope = (reference_loss() - base) / 1e-7;
-      parameters[name][i] -= 1e-7;
-      CHECK_MESSAGE(std::abs(tensor.values[i] - slope) < 3e-6 + 1e-4 * std::abs(slope), name, " ",
-                    i);
-    }
-  }
+  CHECK(loss == doctest::Approx(reference_loss()).epsilon(1e-5));
+  check_slopes(gradient, parameters, reference_loss);
 }
 
 const char* const branched_net = R"(
@@ -175,6 +181,45 @@ TEST_CASE("the unfolded net gives the RBMs' means, and fine-tuning leaves the RB
     CHECK(tuned.transform(data, {.layer = name, .stage = Stage::pretrained}) == found);
     CHECK((tuned.transform(data, {.layer = name}) == found) == (name == "right"));
   }
+}
+
+TEST_CASE("an autoencoder follows half the squared error of the cells that are known") {
+  Tensor values = Dice(3).normals(37, 72);
+  for (Index r = 0; r < values.rows; ++r) {
+    for (Index c = 2; c < values.columns; ++c) values(r, c) = values(r, c) > 0 ? 1 : 0;
+  }
+  values(5, 1) = values(36, 71) = NAN;
+  const Data data = data_of(values);
+  const Model model = random_net(R"(
+layers:
+  - {name: a, type: input, columns: [x1, x2]}
+  - {name: b, type: input}
+  - {name: left, type: rbm, from: [a, b], size: 7}
+  - {name: right, type: rbm, from: b, size: 5, units: relu}
+  - {name: code, type: rbm, from: [left, right], size: 3, units: gaussian}
+finetune: {method: autoencoder})",
+                                 data);
+  const Graph& graph = model.graph();
+  const auto inputs = encoded_inputs(model, data);
+  Parameters parameters = widened(model.tensors(Stage::finetuned));
+  const auto reference_loss = [&] {
+    double sum = 0;
+    for (Index r = 0; r < data.rows(); ++r) {
+      const std::vector<Vector> outputs = reference_outputs(graph, parameters, inputs, r);
+      for (Index c = 0; c < values.columns; ++c) {
+        const std::string input = c < 2 ? "a" : "b";
+        const Index unit = c < 2 ? c : c - 2;
+        if (std::isnan(values(r, c))) continue;
+        sum += std::pow(
+            outputs[graph.find(input + ".decoded")][unit] - outputs[graph.find(input)][unit], 2);
+      }
+    }
+    return sum / data.rows() / 2;
+  };
+  double loss = 0;
+  const Tensors gradient = gradient_of(model, data, &loss);
+  CHECK(loss == doctest::Approx(2 * reference_loss()).epsilon(1e-5));
+  check_slopes(gradient, parameters, reference_loss);
 }
 
 }  // namespace dbn::test

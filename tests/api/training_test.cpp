@@ -71,6 +71,21 @@ finetune: {epochs: 2, batch: 301, dropout: 0.1, input_dropout: 0.1, holdout: 0.1
   }
 }
 
+TEST_CASE("the deep methods and the Boltzmann machine give the same bits on 1 and 4 threads") {
+  const tbb::global_control even_on_fewer_cores(tbb::global_control::max_allowed_parallelism, 4);
+  const Data data = data_of(Dice(1).bits(301, 150));
+  const Description stack = Description::parse(
+      "{layers: [{type: rbm, size: 133}, {type: rbm, size: 70}], pretrain: {epochs: 1, batch: "
+      "160}, finetune: {epochs: 1, batch: 160}}");
+  for (const char* change : {"finetune.method=autoencoder", "finetune.method=up-down",
+                             "finetune.method=dbm", "layers=[{type: boltzmann, size: 133}]"}) {
+    const Model one = train(stack.with({change}), data, {.runtime = {.threads = 1}});
+    const Model many = train(stack.with({change}), data, {.runtime = {.threads = 4}});
+    CHECK_MESSAGE(same_weights(one, many), change);
+    CHECK_MESSAGE(one.transform(data) == many.transform(data), change);
+  }
+}
+
 TEST_CASE("a run that is stopped again and again ends on the same bits") {
   const Data data = clusters(50, 6, 3, 1.5);
   const Description description = Description::parse(small_net);
@@ -86,6 +101,22 @@ TEST_CASE("a run that is stopped again and again ends on the same bits") {
   }
   SUBCASE("while cross-validation chooses the length") {
     check_resumes(description.with({"finetune={epochs: 5, batch: 20, patience: 5}"}), data, 8);
+  }
+  SUBCASE("in each of the other methods") {
+    for (const char* method : {"up-down", "dbm"}) {
+      check_resumes(
+          description.with({"layers=[{type: rbm, size: 4}, {type: rbm, size: 3}]",
+                            fmt::format("finetune={{method: {}, epochs: 6, batch: 9}}", method)}),
+          data, 5);
+    }
+    check_resumes(description.with({"layers=[{type: rbm, size: 3}]",
+                                    "finetune={method: autoencoder, epochs: 9}"}),
+                  data, 4);
+  }
+  SUBCASE("in a Boltzmann machine") {
+    check_resumes(description.with({"layers=[{type: boltzmann, size: 3}]", "pretrain.epochs=9",
+                                    "pretrain.algorithm=tempering"}),
+                  data, 4);
   }
   SUBCASE("within folds") {
     check_resumes(description.with({"finetune={epochs: 2, optimizer: sgd}"}), data, 7, 2);

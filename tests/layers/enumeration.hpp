@@ -117,32 +117,43 @@ inline std::vector<Vector> visible_rows(const Model& model, const Data& data) {
 }
 
 /// The mean of the gradients that a learner follows while its tensors all but stand still.
-inline Model one_mean_step(const Model& model, const Data& data, PretrainSettings settings,
-                           Index updates) {
+template <class MakeLearner>
+Tensors mean_step(const Model& model, Stage stage, const Data& data, Index updates,
+                  MakeLearner make) {
   const Graph& graph = model.graph();
   const EncodedRows rows(graph.schema(), {&data, 1}, Observer::silent());
-  const Tensors& start = model.tensors(Stage::pretrained);
+  const Tensors& start = model.tensors(stage);
   const EncodedTargets targets =
       graph.target_reader() ? encode_targets(graph.schema(), data) : EncodedTargets();
   Checkpoint none;
   const Monitor monitor{Observer::silent(), none};
-  const Pretraining task{graph,          graph.find("h"), start,   rows,
-                         Precision::f32, RandomKey(1),    monitor, &targets};
-  Feed feed(graph, task.vertex, start, rows, Precision::f32, 0);
-  settings.learning.optimizer = Optimizer::sgd;
-  Contrastive learner(task, settings, feed, start);
+  const Pretraining task{graph,          graph.hidden().back(), start,   rows,
+                         Precision::f32, RandomKey(1),          monitor, &targets};
+  const auto learner = make(task);
   constexpr float path = 0.01F;
   for (Index u = 0; u < updates; ++u) {
     const Step step{.rate = path / updates, .gradient_scale = 1.0F / rows.rows(), .number = u};
-    learner.learn(row_range(0, rows.rows()), {step, task.key / u, false});
+    learner->learn(row_range(0, rows.rows()), {step, task.key / u, false});
   }
-  Tensors moved = learner.save(Saving::model);
+  Tensors moved = learner->save(Saving::model);
   for (auto& [name, tensor] : moved) {
     for (std::size_t i = 0; i < tensor.values.size(); ++i) {
       tensor.values[i] = (tensor.values[i] - start.at(name).values[i]) / path;
     }
   }
-  return with_tensors(model, moved);
+  return moved;
+}
+
+/// The same for an RBM.
+inline Model one_mean_step(const Model& model, const Data& data, PretrainSettings settings,
+                           Index updates) {
+  settings.learning.optimizer = Optimizer::sgd;
+  std::optional<Feed> feed;
+  return with_tensors(
+      model, mean_step(model, Stage::pretrained, data, updates, [&](const Pretraining& task) {
+        feed.emplace(task.graph, task.vertex, task.below, task.data, Precision::f32, 0);
+        return std::make_unique<Contrastive>(task, settings, *feed, task.below);
+      }));
 }
 
 /// The largest difference between one_mean_step() and the gradient of `objective`.
@@ -163,6 +174,30 @@ double distance_to_gradient(const Model& model, const Model& step, Objective obj
   return largest;
 }
 
+inline constexpr Index draws = 20'000;
+
+/// Half the summed difference between the rows' frequencies and `weight_of`, normalised.
+template <class Weight>
+double variation(const std::vector<Vector>& rows, const std::vector<Vector>& states,
+                 Weight weight_of) {
+  std::map<Vector, double> seen;
+  for (const Vector& row : rows) seen[row] += 1.0 / rows.size();
+  double total = 0, distance = 0;
+  for (const Vector& state : states) total += weight_of(state);
+  for (const Vector& state : states)
+    distance += std::abs(seen[state] - weight_of(state) / total) / 2;
+  return distance;
+}
+
+inline std::vector<Vector> encoded(const Model& model, const Columns& columns) {
+  Tensor values(std::ssize(std::get<0>(columns.values[0])), std::ssize(columns.values));
+  for (Index c = 0; c < values.columns; ++c) {
+    const Vector& column = std::get<0>(columns.values[c]);
+    for (Index r = 0; r < values.rows; ++r) values(r, c) = column[r];
+  }
+  return visible_rows(model, data_of(values));
+}
+
 /// Three flags and a category that depend on one another.
 inline Data tiny_table(Index rows) {
   Dice dice(5);
@@ -175,15 +210,15 @@ inline Data tiny_table(Index rows) {
 }
 
 /// An untrained RBM on tiny_table(). `hidden` holds the keys of its layer.
-inline Description tiny_rbm(const std::string& hidden = "size: 3") {
+inline Description tiny_rbm(const std::string& hidden = "size: 3", const char* type = "rbm") {
   return Description::parse(fmt::format(R"(
 precision: f32
 layers:
   - {{name: flags, type: input, units: bernoulli, columns: [x1, x2, x3]}}
   - {{name: level, type: input, units: softmax}}
-  - {{name: h, type: rbm, from: [flags, level], {}}}
+  - {{name: h, type: {}, from: [flags, level], {}}}
 pretrain: {{epochs: 0}})",
-                                        hidden));
+                                        type, hidden));
 }
 
 }  // namespace dbn::test

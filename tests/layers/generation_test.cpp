@@ -3,30 +3,6 @@
 namespace dbn::test {
 namespace {
 
-constexpr Index draws = 20'000;
-
-// Half the summed difference between the rows' frequencies and `weight_of`, normalised.
-template <class Weight>
-double variation(const std::vector<Vector>& rows, const std::vector<Vector>& states,
-                 Weight weight_of) {
-  std::map<Vector, double> seen;
-  for (const Vector& row : rows) seen[row] += 1.0 / rows.size();
-  double total = 0, distance = 0;
-  for (const Vector& state : states) total += weight_of(state);
-  for (const Vector& state : states)
-    distance += std::abs(seen[state] - weight_of(state) / total) / 2;
-  return distance;
-}
-
-std::vector<Vector> encoded(const Model& model, const Columns& columns) {
-  Tensor values(std::ssize(std::get<0>(columns.values[0])), std::ssize(columns.values));
-  for (Index c = 0; c < values.columns; ++c) {
-    const Vector& column = std::get<0>(columns.values[c]);
-    for (Index r = 0; r < values.rows; ++r) values(r, c) = column[r];
-  }
-  return visible_rows(model, data_of(values));
-}
-
 Description table_rbm() {
   return Description::read(in_source("models/table-rbm.yaml")).with({"pretrain.updates=2000"});
 }

@@ -43,24 +43,26 @@ inline Model trained(std::string_view yaml, const Data& data,
                {.runtime = {.observer = &observer}});
 }
 
-/// The same graph with other pretrained tensors.
-inline Model with_tensors(const Model& model, Tensors pretrained) {
+/// The same graph with other tensors, of one stage.
+inline Model with_tensors(const Model& model, Tensors own, Stage stage = Stage::pretrained) {
   Tensors tensors;
-  nest(tensors, stage_prefix(Stage::pretrained), std::move(pretrained));
+  nest(tensors, stage_prefix(stage), std::move(own));
   return {model.graph(), std::move(tensors)};
 }
 
-/// The same graph with every pretrained value drawn afresh.
-inline Model scrambled(const Model& model, double spread, unsigned seed) {
+/// The same graph with every value of a stage drawn afresh.
+inline Model scrambled(const Model& model, double spread, unsigned seed,
+                       Stage stage = Stage::pretrained) {
   Dice dice(seed);
-  Tensors tensors = model.tensors(Stage::pretrained);
+  Tensors tensors = model.tensors(stage);
   for (auto& [name, tensor] : tensors) tensor = dice.normals(tensor.rows, tensor.columns, spread);
-  return with_tensors(model, std::move(tensors));
+  return with_tensors(model, std::move(tensors), stage);
 }
 
 inline bool same_weights(const Model& a, const Model& b) {
-  return a.tensors(Stage::pretrained) == b.tensors(Stage::pretrained) &&
-         a.tensors(Stage::finetuned) == b.tensors(Stage::finetuned) && a.records() == b.records();
+  return a.records() == b.records() && std::ranges::all_of(all_stages, [&](Stage stage) {
+           return a.tensors(stage) == b.tensors(stage);
+         });
 }
 
 inline std::filesystem::path in_source(std::string_view path) {

@@ -7,13 +7,25 @@ namespace {
 
 const std::string chains_name = "#chains";
 
+// The parts, and then the hidden side.
+Centering centering_of(Rbm& rbm, const Tensors& tensors) {
+  std::vector<UnitBlock*> sides;
+  std::vector<Centering::Pair> pairs;
+  for (Index p = 0; p < rbm.parts(); ++p) {
+    sides.push_back(&rbm.visible[p]);
+    pairs.emplace_back(p, rbm.parts());
+  }
+  sides.push_back(&rbm.hidden.units);
+  return {sides, pairs, tensors};
+}
+
 }  // namespace
 
-Contrastive::Contrastive(const Pretraining& task, const PretrainSettings& settings, Feed& feed,
+Contrastive::Contrastive(const Pretraining& task, const PretrainSettings& settings, Source& source,
                          const Tensors& tensors)
     : settings_(settings),
       rbm_(task.graph, task.vertex, tensors, task.precision, settings.learning.optimizer),
-      observed_(task, rbm_, feed, settings.missing_steps),
+      observed_(task, rbm_, source, settings.missing_steps),
       gibbs_(rbm_),
       stacked_hidden_(task.precision) {
   const bool one_step = !persistent() && settings.steps == 1;
@@ -26,7 +38,7 @@ Contrastive::Contrastive(const Pretraining& task, const PretrainSettings& settin
   if (settings.algorithm == PretrainSettings::Algorithm::tempering) {
     ladder_.emplace(rbm_, settings.temperatures);
   }
-  if (settings.centering) centering_.emplace(rbm_, tensors);
+  if (settings.centering) centering_ = centering_of(rbm_, tensors);
   if (settings.sparsity_target > 0) sparsity_.emplace(settings, rbm_.hidden_width(), tensors);
   if (rbm_.label_part && settings.objective != PretrainSettings::Objective::generative) {
     discriminative_.emplace(rbm_);
@@ -35,7 +47,7 @@ Contrastive::Contrastive(const Pretraining& task, const PretrainSettings& settin
   }
 }
 
-double Contrastive::learn(std::span<const Index> rows, const Update& update) {
+double Contrastive::learn(std::span<const Index> rows, const Update& update, Source::Take fantasy) {
   const bool measured = update.measured && !rbm_.label_part;
   learns_own_parameters_ = update.done >= settings_.variance_warmup;
   prepare(std::ssize(rows));
@@ -48,7 +60,7 @@ double Contrastive::learn(std::span<const Index> rows, const Update& update) {
   observe_hidden(update.key / "data");
   if (generative_weight_ > 0) {
     if (persistent()) resume_chains(update, measured);
-    run_chains(update.key, measured && !persistent());
+    run_chains(update.key, measured && !persistent(), fantasy);
   }
   update_parameters(update.step);
 
@@ -97,14 +109,16 @@ void Contrastive::resume_chains(const Update& update, bool measured) {
   gibbs_.set_hidden(chains_);
 }
 
-void Contrastive::run_chains(RandomKey key, bool measured) {
+void Contrastive::run_chains(RandomKey key, bool measured, Source::Take fantasy) {
   for (Index step = 1; step <= settings_.steps; ++step) {
     const bool last = step == settings_.steps;
     for (Index p = 0; p < rbm_.parts(); ++p) {
       const auto visible_key = parts_[p].sampled ? Gibbs::Key(key / "down" / step) : std::nullopt;
       gibbs_.down(p, visible_key, [&](const Drawn& visible) {
         if (measured && step == 1) note_error(p, visible.mean);
-        if (last) note_visible(p, true, visible.state);
+        if (!last) return;
+        note_visible(p, true, visible.state);
+        fantasy(p, visible.state);
       });
     }
     const bool sampled = !last || persistent() || rbm_.hidden.units.has_parameters();
@@ -158,7 +172,7 @@ void Contrastive::update_parameters(Step step) {
       observed_.signals()[p]->sparse->transpose_into(part.sparse_data);
       terms.emplace_back(part.sparse_data, stacked_hidden_);
     }
-    if (centering_) terms.push_back(centering_->weight_term(p));
+    if (centering_) terms.push_back(centering_->weight_term({p, rbm_.parts()}));
     if (discriminative_ && p == rbm_.label_part) terms.push_back(discriminative_->label_term());
     rbm_.hidden.weights[p].learn(terms, step);
     rbm_.visible[p].learn(step);

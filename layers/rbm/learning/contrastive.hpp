@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include <dbn/layers/rbm/learning/centering.hpp>
+#include <dbn/layers/density/centering.hpp>
 #include <dbn/layers/rbm/learning/discriminative.hpp>
 #include <dbn/layers/rbm/learning/ladder.hpp>
 #include <dbn/layers/rbm/learning/sparsity.hpp>
@@ -15,12 +15,16 @@ namespace dbn {
 /// Both terms are one product: [v_data; v_model]' . [h_data; -h_model].
 class Contrastive : public Learner {
  public:
-  Contrastive(const Pretraining& task, const PretrainSettings& settings, Feed& feed,
+  Contrastive(const Pretraining& task, const PretrainSettings& settings, Source& source,
               const Tensors& tensors);
 
   /// The loss is the squared error of a one-step reconstruction, or -log p(y | x) with a label
   /// part.
-  double learn(std::span<const Index> rows, const Update& update) override;
+  double learn(std::span<const Index> rows, const Update& update) override {
+    return learn(rows, update, [](Index, const Tile&) {});
+  }
+  /// Also hands over the visible state in which the chains end.
+  double learn(std::span<const Index> rows, const Update& update, Source::Take fantasy);
   Tensors save(Saving saving) const override;
 
  private:
@@ -39,7 +43,7 @@ class Contrastive : public Learner {
   void prepare(Index rows);
   void observe_hidden(RandomKey key);
   void resume_chains(const Update& update, bool measured);
-  void run_chains(RandomKey key, bool measured);
+  void run_chains(RandomKey key, bool measured, Source::Take fantasy);
   void note_visible(Index part, bool model, const Tile& state);
   void note_hidden(bool model, const Drawn& hidden);
   void note_error(Index part, const Tile& mean);

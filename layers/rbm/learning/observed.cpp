@@ -4,24 +4,12 @@
 #include <cmath>
 
 namespace dbn {
-namespace {
 
-// Cells too rare to turn up among this many do no harm at their column's mean.
-constexpr Index cells_searched = 500'000;
-
-bool has_missing_cells(const Vertex& input, const EncodedRows& data) {
-  const std::vector<Index> rows =
-      spread_rows(data.rows(), divide_up(cells_searched, input.units.width));
-  return std::ranges::count(known_cells(input, data, rows).values, 0.0F) > 0;
-}
-
-}  // namespace
-
-Observed::Observed(const Pretraining& task, const Rbm& rbm, Feed& feed, Index missing_steps)
+Observed::Observed(const Pretraining& task, const Rbm& rbm, Source& source, Index missing_steps)
     : task_(task),
       rbm_(rbm),
-      feed_(feed),
-      signal_list_(feed.signals().begin(), feed.signals().end()),
+      source_(source),
+      signal_list_(source.signals().begin(), source.signals().end()),
       gibbs_(rbm) {
   // Without an energy the chain has no distribution to settle on.
   const bool can_infer = missing_steps > 0 && !rbm.type_without_energy();
@@ -38,12 +26,12 @@ Observed::Observed(const Pretraining& task, const Rbm& rbm, Feed& feed, Index mi
   if (rbm.label_part) posterior_.emplace(rbm);
 }
 
-void Observed::read(std::span<const Index> rows, RandomKey key, Feed::Take take) {
+void Observed::read(std::span<const Index> rows, RandomKey key, Source::Take take) {
   const Index count = std::ssize(rows);
   for (auto& [part, latent] : latent_) {
     latent.clamp.values = latent.clamp.known = Tensor(count, rbm_.visible[part].units().width);
   }
-  feed_.read(rows, [&](Index part, const Tile& tile) {
+  source_.read(rows, [&](Index part, const Tile& tile) {
     const auto latent = latent_.find(part);
     if (latent == latent_.end()) return take(part, tile);
     write_block(tile, latent->second.clamp.values);
@@ -88,10 +76,7 @@ void Observed::put_in_labels(std::span<const Index> rows) {
   labels_.clear();
   for (Index r = 0; r < std::ssize(rows); ++r) {
     labels_.push_back(rows[r] < std::ssize(classes) ? classes[rows[r]] : -1);
-    if (labels_[r] < 0) continue;
-    std::ranges::fill(clamp.known.row(r), 1.0F);
-    std::ranges::fill(clamp.values.row(r), 0.0F);
-    clamp.values(r, labels_[r]) = 1;
+    if (labels_[r] >= 0) clamp.give_class(r, labels_[r]);
   }
 }
 

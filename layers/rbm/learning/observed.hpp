@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <dbn/graph/feed.hpp>
-#include <dbn/layers/rbm/clamp.hpp>
+#include <dbn/layers/density/clamp.hpp>
 #include <dbn/layers/rbm/gibbs.hpp>
 #include <dbn/layers/rbm/label_posterior.hpp>
 
@@ -14,12 +14,12 @@ namespace dbn {
 /// what is latent inferred. Missing cells are sampled, and a missing label is its posterior.
 class Observed {
  public:
-  Observed(const Pretraining& task, const Rbm& rbm, Feed& feed, Index missing_steps);
+  Observed(const Pretraining& task, const Rbm& rbm, Source& source, Index missing_steps);
 
   /// Hands over every tile of every part, and fills signals().
-  void read(std::span<const Index> rows, RandomKey key, Feed::Take take);
+  void read(std::span<const Index> rows, RandomKey key, Source::Take take);
   Signals signals() const { return signal_list_; }
-  bool sparse(Index part) const { return feed_.signals()[part]->sparse.has_value(); }
+  bool sparse(Index part) const { return source_.signals()[part]->sparse.has_value(); }
 
   /// With a label part: each row's class or -1, and p(y | x).
   const std::vector<Index>& labels() const { return labels_; }
@@ -28,7 +28,7 @@ class Observed {
   double label_loss() const;
 
  private:
-  /// A part that the feed leaves incomplete.
+  /// A part that the source leaves incomplete.
   struct Latent {
     Index block;
     Clamp clamp;
@@ -40,7 +40,7 @@ class Observed {
 
   const Pretraining& task_;
   const Rbm& rbm_;
-  Feed& feed_;
+  Source& source_;
   Index missing_steps_ = 0;
   std::map<Index, Latent> latent_;  ///< by part
   std::vector<const Signal*> signal_list_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <dbn/layers/rbm/moments.hpp>
+#include <dbn/layers/density/moments.hpp>
 #include <dbn/layers/rbm/rbm.hpp>
 
 namespace dbn {

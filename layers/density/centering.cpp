@@ -1,7 +1,9 @@
-#include <dbn/layers/rbm/learning/centering.hpp>
+#include <dbn/layers/density/centering.hpp>
 
+#include <algorithm>
 #include <numeric>
 
+#include <dbn/compute/threads.hpp>
 #include <dbn/compute/tile_math.hpp>
 
 namespace dbn {
@@ -22,15 +24,20 @@ Tile two_rows(const Buffer& first, const Buffer& second, Index width, float scal
 
 }  // namespace
 
-Centering::Centering(Rbm& rbm, const Tensors& tensors)
+Centering::Centering(std::span<UnitBlock* const> sides, std::span<const Pair> pairs,
+                     const Tensors& tensors)
     : has_means_(tensors.contains(offsets_name(0))) {
-  for (Index s = 0; s <= rbm.parts(); ++s) {
-    Side& side = sides_.emplace_back(Side{s < rbm.parts() ? &rbm.visible[s] : &rbm.hidden.units});
+  for (std::size_t s = 0; s < sides.size(); ++s) {
+    Side& side = sides_.emplace_back(Side{sides[s]});
     const Index width = side.units->units().width;
     side.offsets.resize(round_up(width, line_floats));
     if (has_means_)
       std::ranges::copy(tensor_of_shape(tensors, offsets_name(s), 1, width).values,
                         side.offsets.begin());
+  }
+  for (const auto& [first, second] : pairs) {
+    sides_[first].neighbours.push_back(second);
+    if (first != second) sides_[second].neighbours.push_back(first);
   }
 }
 
@@ -58,28 +65,30 @@ void Centering::track_means(Side& side) const {
     add_column_sums(side.values[1].at(tiling.tile(t)), -1, side.difference.data());
 }
 
-// For each row, (values - offsets) . offsets
-void Centering::add_projections(Side& side, RowScalars& projections) const {
+void Centering::project(Side& side) const {
   const Tiling tiling = side.units->tiling(rows_);
   const double square =
       std::inner_product(side.offsets.begin(), side.offsets.end(), side.offsets.begin(), 0.0);
   for (const int phase : {0, 1}) {
-    projections.at(phase).resize(rows_);
-    for (double& projection : projections.at(phase)) projection -= square;
+    side.projections.at(phase).assign(rows_, -square);
     for (Index t = 0; t < tiling.count(); ++t) {
       const Tile tile = side.values.at(phase).at(tiling.tile(t));
-      add_row_dots(tile, side.offsets.data(), 1, &projections.at(phase)[tile.first_row]);
+      add_row_dots(tile, side.offsets.data(), 1, &side.projections.at(phase)[tile.first_row]);
     }
   }
 }
 
-// Takes away <projection of the other side x (values - offsets)>.
-void Centering::correct_bias(Side& side, const RowScalars& projections, float weight) const {
+// Takes away <projection of the neighbours x (values - offsets)>.
+void Centering::correct_bias(Side& side, float weight) const {
   const Tiling tiling = side.units->tiling(rows_);
   double total = 0;
   for (const int phase : {0, 1}) {
     const float scale = phase == 0 ? weight : -weight;
-    const std::vector<float> scales(projections.at(phase).begin(), projections.at(phase).end());
+    std::vector<float> scales(rows_);
+    for (const Index neighbour : side.neighbours) {
+      std::ranges::transform(scales, sides_[neighbour].projections.at(phase), scales.begin(),
+                             std::plus());
+    }
     total += scale * std::accumulate(scales.begin(), scales.end(), 0.0);
     for (Index t = 0; t < tiling.count(); ++t) {
       side.units->add_bias_gradient(side.values.at(phase).at(tiling.tile(t)), -scale, scales);
@@ -90,26 +99,22 @@ void Centering::correct_bias(Side& side, const RowScalars& projections, float we
 }
 
 void Centering::correct_biases(float weight) {
-  Side& hidden = sides_.back();
-  const auto visible = std::span(sides_).first(sides_.size() - 1);
-  for (Side& side : sides_) track_means(side);
+  parallel_jobs(std::ssize(sides_), [&](Index s) {
+    track_means(sides_[s]);
+    project(sides_[s]);
+  });
   has_means_ = true;
-  RowScalars of_visible, of_hidden;
-  for (Side& side : visible) add_projections(side, of_visible);
-  add_projections(hidden, of_hidden);
-  for (Side& side : visible) correct_bias(side, of_hidden, weight);
-  correct_bias(hidden, of_visible, weight);
-
-  // G = <v h'> - mu <h>' - <v> lambda'
-  Buffer room;
-  for (Side& side : visible) {
+  parallel_jobs(std::ssize(sides_), [&](Index s) {
+    Side& side = sides_[s];
+    correct_bias(side, weight);
+    // G = <v h'> - mu <h>' - <v> lambda'
     const Index width = side.units->units().width;
+    Buffer room;
     side.left.reshape(width, 2);
     side.left.store_transposed(two_rows(side.offsets, side.difference, width, 1, room));
-  }
-  const Index width = hidden.units->units().width;
-  right_.reshape(2, width);
-  right_.store(two_rows(hidden.difference, hidden.offsets, width, -weight, room));
+    side.right.reshape(2, width);
+    side.right.store(two_rows(side.difference, side.offsets, width, -weight, room));
+  });
 }
 
 void Centering::save(Tensors& tensors) const {

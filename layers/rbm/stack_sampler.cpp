@@ -1,4 +1,4 @@
-#include <dbn/layers/rbm/sampler.hpp>
+#include <dbn/layers/rbm/stack_sampler.hpp>
 
 #include <algorithm>
 #include <ranges>
@@ -8,9 +8,9 @@
 
 namespace dbn {
 
-Sampler::Sampler(const Stack& stack, std::vector<Index> tree, std::map<Index, Clamp> clamps)
+StackSampler::StackSampler(const Stack& stack, std::vector<Index> tree, Clamps clamps)
     : stack_(stack), tree_(std::move(tree)), clamps_(std::move(clamps)) {
-  Stack::Values values;
+  Values values;
   for (const auto& [input, clamp] : clamps_) {
     values[input] = clamp.values;
     if (std::ranges::max(clamp.known.values) == 0) continue;
@@ -22,7 +22,7 @@ Sampler::Sampler(const Stack& stack, std::vector<Index> tree, std::map<Index, Cl
     const VisibleState start = stack.visible(vertex, values);
     Gibbs& gibbs = chains_.try_emplace(vertex, stack.rbm(vertex)).first->second;
     gibbs.start(start.rows(), bias_scales(start.signals()));
-    if (vertex == tree_.back()) gibbs.bases = base_biases(stack.rbm(vertex), start);
+    if (vertex == tree_.back()) independent_biases_ = base_biases(stack.rbm(vertex), start);
     for (Index part = 0; part < std::ssize(start.signals()); ++part) {
       gibbs.visible(part) = *start.signals()[part];
       as_visible_[stack.graph()[vertex].parents[part]] = &gibbs.visible(part).dense;
@@ -30,18 +30,29 @@ Sampler::Sampler(const Stack& stack, std::vector<Index> tree, std::map<Index, Cl
   }
 }
 
-void Sampler::temper(float beta) {
-  Gibbs& top = chains_.at(tree_.back());
-  top.betas.assign(beta < 1 ? top.rows() : 0, beta);
+void StackSampler::anneal(float share) {
+  temper(share);
+  chains_.at(tree_.back()).bases = independent_biases_;
+  // A given class pulls at full strength while the rest anneals, or the chains would settle in any
+  // class's mode before they felt it.
+  label_pull_ = 1 / share;
 }
 
-void Sampler::step(RandomKey key) {
+void StackSampler::temper(float beta) {
+  Gibbs& top = chains_.at(tree_.back());
+  top.betas.assign(beta == 1 ? 0 : top.rows(), beta);
+  top.bases.clear();
+  for (const Buffer& bias : independent_biases_) top.bases.emplace_back(bias.size());
+  label_pull_ = 1;
+}
+
+void StackSampler::step(RandomKey key) {
   advance(key, passes_up_, [](Index, const Drawn&) {});
 }
 
-void Sampler::step(RandomKey key, Tap tap) { advance(key, true, tap); }
+void StackSampler::step(RandomKey key, Tap tap) { advance(key, true, tap); }
 
-void Sampler::advance(RandomKey key, bool to_inputs, Tap tap) {
+void StackSampler::advance(RandomKey key, bool to_inputs, Tap tap) {
   for (const Index vertex : tree_) {
     if (passes_up_ || vertex == tree_.back()) up(vertex, key / "up" / vertex);
   }
@@ -50,26 +61,23 @@ void Sampler::advance(RandomKey key, bool to_inputs, Tap tap) {
   }
 }
 
-void Sampler::up(Index vertex, RandomKey key) {
+void StackSampler::up(Index vertex, RandomKey key) {
   LeftMatrix* above = vertex == tree_.back() ? nullptr : as_visible_.at(vertex);
   chains_.at(vertex).up(key, [&](const Drawn& hidden) {
     if (above != nullptr) above->store(hidden.state);
   });
 }
 
-void Sampler::down(Index vertex, RandomKey key, Tap tap) {
+void StackSampler::down(Index vertex, RandomKey key, Tap tap) {
   const std::vector<Index>& parents = stack_.graph()[vertex].parents;
-  const std::vector<float>& betas = chains_.at(vertex).betas;
   for (Index part = 0; part < std::ssize(parents); ++part) {
     const Index parent = parents[part];
     LeftMatrix* below = chains_.contains(parent) ? &chains_.at(parent).hidden() : nullptr;
     const Clamp* clamp = std::ranges::count(clamped_, parent) > 0 ? &clamps_.at(parent) : nullptr;
     chains_.at(vertex).down(part, key, [&](const Drawn& drawn) {
       if (clamp != nullptr) clamp->apply(drawn.state);
-      // A given class pulls at full strength while the rest anneals, or the chains would settle in
-      // any class's mode before they felt it.
-      if (clamp != nullptr && !betas.empty() && stack_.graph()[parent].is_target()) {
-        copy_scaled(drawn.state, 1 / betas.front(), drawn.state);
+      if (clamp != nullptr && vertex == tree_.back() && stack_.graph()[parent].is_target()) {
+        copy_scaled(drawn.state, label_pull_, drawn.state);
       }
       below != nullptr ? below->store(drawn.state) : tap(parent, drawn);
     });

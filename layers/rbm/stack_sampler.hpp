@@ -3,7 +3,6 @@
 #include <map>
 #include <vector>
 
-#include <dbn/layers/rbm/clamp.hpp>
 #include <dbn/layers/rbm/stack.hpp>
 
 namespace dbn {
@@ -11,19 +10,16 @@ namespace dbn {
 /// Chains over a tree of RBMs whose inputs are partly known: Gibbs steps in the top RBM, and passes
 /// down through the others. That is exact in the long run unless something is known below the top
 /// RBM's own parents. Then each step also passes up, which is an approximation.
-class Sampler {
+class StackSampler : public Sampler {
  public:
-  /// `clamps` has an entry for each input. The chains start from its values.
-  Sampler(const Stack& stack, std::vector<Index> tree, std::map<Index, Clamp> clamps);
+  StackSampler(const Stack& stack, std::vector<Index> tree, Clamps clamps);
 
-  bool exact() const { return !passes_up_; }
-
-  /// Until the next call, the top RBM runs at this inverse temperature.
-  void temper(float beta);
-  /// Sees each tile of the inputs after the known values are put back into its state.
-  using Tap = FunctionRef<void(Index input, const Drawn& drawn)>;
-  void step(RandomKey key);
-  void step(RandomKey key, Tap tap);
+  bool exact() const override { return !passes_up_; }
+  /// Both act on the top RBM alone.
+  void anneal(float share) override;
+  void temper(float beta) override;
+  void step(RandomKey key) override;
+  void step(RandomKey key, Tap tap) override;
 
  private:
   void advance(RandomKey key, bool to_inputs, Tap tap);
@@ -32,11 +28,13 @@ class Sampler {
 
   const Stack& stack_;
   std::vector<Index> tree_;  ///< the top RBM is last
-  std::map<Index, Clamp> clamps_;
+  Clamps clamps_;
+  std::vector<Buffer> independent_biases_;  ///< of the top RBM
   std::map<Index, Gibbs> chains_;
   std::map<Index, LeftMatrix*> as_visible_;  ///< where the RBM above holds a vertex's state
   std::vector<Index> clamped_;               ///< the inputs of which something is known
   bool passes_up_ = false;
+  float label_pull_ = 1;
 };
 
 }  // namespace dbn

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <map>
+
 #include <dbn/base/tensor.hpp>
 #include <dbn/compute/tile.hpp>
 
@@ -19,6 +22,16 @@ struct Clamp {
       }
     }
   }
+
+  /// For the target: row `row` is known to be of this class.
+  void give_class(Index row, Index label) {
+    std::ranges::fill(known.row(row), 1.0F);
+    std::ranges::fill(values.row(row), 0.0F);
+    values(row, label) = 1;
+  }
 };
+
+/// By vertex.
+using Clamps = std::map<Index, Clamp>;
 
 }  // namespace dbn

@@ -1,0 +1,135 @@
+#include <dbn/detail/methods.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <dbn/base/error.hpp>
+#include <dbn/base/words.hpp>
+#include <dbn/layers/boltzmann/boltzmann_layer.hpp>
+#include <dbn/layers/boltzmann/wiring.hpp>
+#include <dbn/layers/rbm/stack.hpp>
+
+namespace dbn::detail {
+namespace {
+
+using Method = FinetuneSettings::Method;
+
+Method method_of(const Description& description) { return description.settings().finetune.method; }
+
+void check_keys(const Description& description) {
+  const FinetuneSettings& settings = description.settings().finetune;
+  const Node* section = description.tree().find("finetune");
+  const auto refuse_unless = [&](bool used, std::initializer_list<const char*> keys,
+                                 const char* needs) {
+    for (const char* key : keys) {
+      const Node* given = used || section == nullptr ? nullptr : section->find(key);
+      if (given != nullptr) given->where.fail(fmt::format("finetune.{} needs {}", key, needs));
+    }
+  };
+  const bool has_head = description.head() != nullptr;
+  refuse_unless(settings.joint(), {"steps"}, "the method up-down or dbm");
+  refuse_unless(settings.joint() && has_head, {"head"}, "a head, and the method up-down or dbm");
+  refuse_unless(settings.method == Method::dbm, {"mean_field_steps"}, "the method dbm");
+  refuse_unless(settings.method == Method::up_down, {"label_weight"}, "the method up-down");
+  refuse_unless(settings.method == Method::backprop || has_head,
+                {"label_smoothing", "class_weights"}, "a head");
+  refuse_unless(!settings.joint() || has_head,
+                {"dropout", "input_dropout", "holdout", "patience", "freeze"},
+                "backprop, which follows this method only if there is a head");
+}
+
+// The pretrained layers are settled, so only what comes after them may change.
+Description assigned(Description description, const std::vector<std::string>& assignments) {
+  for (const std::string& assignment : assignments) {
+    const std::string key = assignment.substr(0, assignment.find('='));
+    if (key == "head" && key != assignment) {
+      description = description.with_head(assignment.substr(key.size() + 1));
+    } else if (key.starts_with("finetune") || key == "data.target" || key == "seed" ||
+               key == "precision") {
+      description = description.with({assignment});
+    } else {
+      throw InputError(
+          fmt::format("{} was settled by pretraining; fine-tuning can set finetune.*, "
+                      "data.target, head, seed and precision",
+                      quote(key)));
+    }
+  }
+  return description;
+}
+
+}  // namespace
+
+Description with_label_for_up_down(const Description& description) {
+  const HeadLayer* head = description.head();
+  if (method_of(description) != Method::up_down || head == nullptr ||
+      head->task() != Task::classification || description.task(false) != Task::none) {
+    return description;
+  }
+  const auto top = std::ranges::find(description.layers(), head->from.front(), &Layer::name);
+  if (head->from.size() > 1 || role<HiddenLayer>(**top) == nullptr) return description;
+  Node tree = description.tree();
+  for (Node& entry : tree.find("layers")->children) {
+    if (entry.find("name")->text == head->name) {
+      entry.erase("from");
+      entry.set("type", Node::scalar("target"));
+    } else if (entry.find("name")->text == (*top)->name) {
+      std::vector<std::string> parents = (*top)->from;
+      parents.push_back(head->name);
+      entry.set("from", Node::list_of(parents));
+    }
+  }
+  return description.with("layers", *tree.find("layers"));
+}
+
+void check_method(const Graph& graph) {
+  const Description& description = graph.description();
+  const Method method = method_of(description);
+  check_keys(description);
+  if (method == Method::dbm || boltzmann_layer_of(graph) != nullptr) couplings_of(graph);
+  if (method == Method::backprop) return;
+
+  const Node& given = *description.tree().find("finetune")->find("method");
+  if (graph.hidden().empty() || boltzmann_layer_of(graph) != nullptr) {
+    given.where.fail(fmt::format("the method {} needs rbm layers", given.text));
+  }
+  require_modelled(graph);
+  if (method == Method::autoencoder && description.task(true) != Task::none) {
+    given.where.fail(
+        "an autoencoder has no head and no target layer; to classify, fine-tune it again with "
+        "--set head=classifier");
+  }
+  if (method != Method::up_down) return;
+  const Index top = graph.hidden().back();
+  if (tree_below(graph, top, "up-down") != graph.hidden() ||
+      graph.target_reader().value_or(top) != top) {
+    given.where.fail(
+        "up-down needs one top layer above all others, which alone may read the target");
+  }
+}
+
+Description for_finetuning(const Model& model, const std::vector<std::string>& assignments) {
+  Node tree = model.graph().pinned_description();
+  const Description stored(tree);
+  Description asked = assigned(stored, assignments);
+  // A head on a model that another method has trained asks for backprop, unless a method is named.
+  const bool names_method = std::ranges::any_of(assignments, [](const std::string& assignment) {
+    return assignment.starts_with("finetune.method=");
+  });
+  const bool trained = model.has_decoder() || model.generative_stage() != Stage::pretrained;
+  const bool wants_head = !names_method && asked.head() != nullptr &&
+                          method_of(stored) != Method::backprop &&
+                          (trained || stored.head() == nullptr);
+  if (wants_head || method_of(asked) != method_of(stored)) {
+    tree.erase("finetune");
+    asked = assigned(Description(tree), assignments);
+  }
+  if (!asked.finetunes()) {
+    throw InputError(
+        "the model has no head; add one with --set head=classifier or head=regressor, or choose a "
+        "finetune.method");
+  }
+  return asked;
+}
+
+}  // namespace dbn::detail
