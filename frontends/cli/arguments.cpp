@@ -42,8 +42,8 @@ void declare_results(Add add, Arguments& arguments) {
   CommandLine transform = add("transform", run_transform, "Write a layer's features");
   transform.model().data().results().text("--layer", options.layer, "NAME",
                                           "By default the last rbm");
-  const std::map<std::string, Stage> stages{{"pretrained", Stage::pretrained},
-                                            {"finetuned", Stage::finetuned}};
+  std::map<std::string, Stage> stages;
+  for (const Stage stage : all_stages) stages[stage_name(stage)] = stage;
   transform.choice("--stage", options.stage, stages, "By default the latest");
   const std::map<std::string, Precision> precisions{{"f32", Precision::f32},
                                                     {"bf16", Precision::bf16}};
@@ -69,6 +69,8 @@ void declare_generation(Add add, Arguments& arguments) {
   sample.number("--steps", arguments.steps, 1, most, "Gibbs steps; by default 1,000");
   sample.number("--length", arguments.sampling.length, 1, 10'000'000,
                 "The total of a row of counts");
+  sample.real("--temperature", arguments.sampling.temperature,
+              "Above 1 gives wilder rows, and below 1 likelier ones");
   sample.flag("--means", arguments.sampling.means, "Give the last step's means, as a picture does");
 
   CommandLine impute = add("impute", run_impute, "Fill empty cells");

@@ -54,10 +54,13 @@ class CommandLine {
       value = number;
     });
   }
-  void real(const char* name, std::optional<double>& value, const char* help) {
+  template <class Number>
+  void real(const char* name, Number& value, const char* help) {
     one(name, "X", help, [&value, name](const std::string& given) {
-      value = csv::plain_number(given);
-      if (!value) throw InputError(std::string(name) + " must be a number, but is " + quote(given));
+      const std::optional<double> number = csv::plain_number(given);
+      if (!number)
+        throw InputError(std::string(name) + " must be a number, but is " + quote(given));
+      value = *number;
     });
   }
   template <class Target, class Value>

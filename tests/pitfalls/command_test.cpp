@@ -163,6 +163,7 @@ TEST_CASE("no setting is silently ignored") {
 TEST_CASE("the manual's commands run, and print the scores that stand beside them") {
   check_page("README.md");
   check_page("docs/generative.md");
+  check_page("docs/deep.md");
 }
 
 }  // namespace dbn::test
