@@ -186,7 +186,7 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return rbm, _core.Data.of(to_table(X), None, weights_of(sample_weight))
 
     def _checked(self, X: Rows, reset: bool = False) -> Rows:
-        return validate_data(self, X, accept_sparse="csr", reset=reset)
+        return validate_data(self, X, accept_sparse="csr", dtype=(np.float32, np.uint8), reset=reset)
 
     def _data(self, X: Rows, sample_weight: ArrayLike | None = None) -> _core.Data:
         return _core.Data.of(to_table(self._checked(X)), None, weights_of(sample_weight))
