@@ -33,7 +33,8 @@ print(seconds_of(lambda: net.fit(rows, labels)), seconds_of(lambda: net.model_.t
 """
 RBM_FIT = """
 from {} as Machine
-rbm = Machine(500, batch_size=int(setting), n_iter=3, learning_rate=0.01, random_state=0)
+batch, epochs = map(int, setting.split())
+rbm = Machine(500, batch_size=batch, n_iter=epochs, learning_rate=0.01, random_state=0)
 print(seconds_of(lambda: rbm.fit(rows)))
 """
 
@@ -66,9 +67,10 @@ def measure(args: argparse.Namespace, files: list[Path]) -> dict[tuple[str, str]
     for _ in range(args.rounds):
         run(["fit", "transform"], "Python", [sys.executable, "-c", PREAMBLE + PYTHON_CALLS, NET])
         run(["fit", "transform"], "C++", [args.program.resolve(), NET])
-        for batch in ("10", "100"):
-            run([f"RBM.fit, batch {batch}"], "Python", [sys.executable, "-c", ours, batch])
-            run([f"RBM.fit, batch {batch}"], "BernoulliRBM", [args.peer, "-c", theirs, batch])
+        for batch, epochs in (10, 2), (100, 10):
+            job, setting = f"RBM.fit, batch {batch}, {epochs} epochs", f"{batch} {epochs}"
+            run([job], "Python", [sys.executable, "-c", ours, setting])
+            run([job], "BernoulliRBM", [args.peer, "-c", theirs, setting])
     return seconds
 
 

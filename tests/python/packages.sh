@@ -27,7 +27,7 @@ check_python() {
   "$1/bin/python" -m pip install --quiet --no-index --no-build-isolation "$2"
   "$1/bin/dbn" train "$checkout/models/digits.yaml" "$checkout/examples/digits-train.csv" \
     --target digit --set finetune.epochs=20 --quiet -o "$1.dbn"
-  "$1/bin/dbn" evaluate "$1.dbn" "$checkout/examples/digits-test.csv" --json
+  "$1/bin/dbn" evaluate "$1.dbn" "$checkout/examples/digits-test.csv" | grep accuracy
   "$1/bin/python" -m pytest -q "$checkout"/tests/python/test_{files,plugins}.py
 }
 

@@ -119,6 +119,13 @@ def test_every_form_of_the_same_numbers_gives_the_same_features(digits):
         np.testing.assert_allclose(fitted.transform(form), fitted.transform(rows), atol=1e-5)
 
 
+def test_a_masked_cell_is_missing():
+    rows, _ = two_clusters()
+    fitted = DBN(**QUICK).fit(rows)
+    expected = fitted.transform(np.where(rows > 5, np.nan, rows))
+    np.testing.assert_array_equal(fitted.transform(np.ma.masked_greater(rows, 5)), expected)
+
+
 def test_an_array_has_no_column_of_ids():
     rows, _ = two_clusters()
     fitted = DBN(**QUICK).fit(np.c_[np.arange(60), rows])
@@ -139,7 +146,7 @@ def test_descriptions_in_each_form_agree(tmp_path):
         DBNClassifier(description=form, pretrain_epochs=2)
         for form in (text, tmp_path / "net.yaml", str(tmp_path / "net.yaml"), as_dict)
     ]
-    keywords = {"hidden_units": "bernoulli", "dropout": 0, "settings": {"finetune.epochs": 2}}
+    keywords = {"hidden_units": "bernoulli", "dropout": 0, "settings": {"finetune": {"epochs": 2}}}
     estimators.append(DBNClassifier(5, pretrain_epochs=2, random_state=3, **keywords))
     first, *others = (estimator.fit(rows, side).predict_proba(rows) for estimator in estimators)
     for found in others:
@@ -149,9 +156,9 @@ def test_descriptions_in_each_form_agree(tmp_path):
 @pytest.mark.parametrize(
     ("keywords", "error", "message"),
     [
-        ({"settings": {"pretrain.epoch": 1}}, InputError, "did you mean 'epochs'"),
+        ({"settings": {"pretrain.epoch": 1}}, InputError, "^unknown key 'epoch'"),
         ({"hidden_units": "rleu"}, InputError, "unknown unit 'rleu'"),
-        ({"hidden_layer_sizes": (4, 0)}, InputError, "size"),
+        ({"hidden_layer_sizes": (4, 0)}, InputError, "^rbm.size"),
         ({"hidden_units": ["relu"] * 3}, ValueError, "3 hidden_units for 2"),
         ({"description": "absent.yaml"}, FileNotFoundError, "absent.yaml"),
         ({"n_jobs": 0}, ValueError, "n_jobs"),

@@ -90,6 +90,11 @@ def test_partial_fit_takes_any_batches_and_survives_a_pickle(digits, algorithm):
     np.testing.assert_array_equal(copy.partial_fit(digits[2]).components_, rbm.components_)
 
 
+def test_partial_fit_goes_on_from_weights_that_were_set(fitted, digits):
+    rbm = with_weights(RBM(20, learning_rate=1e-6), fitted).partial_fit(digits[2])
+    np.testing.assert_allclose(rbm.components_, fitted.components_, atol=1e-4)
+
+
 def test_no_column_is_dropped():
     rows = np.c_[np.arange(30), np.zeros(30), np.ones(30)]
     with pytest.warns(DeepbeliefWarning, match="from 0 to 29"):

@@ -58,7 +58,10 @@ void bind_runtime(nb::module_& module) {
 
   nb::class_<Description>(module, "Description")
       .def_static("read", &Description::read)
-      .def_static("parse", [](const std::string& yaml) { return Description::parse(yaml); })
+      .def_static("parse",
+                  [](const std::string& yaml, const std::string& source) {
+                    return Description::parse(yaml, source);
+                  })
       .def("assign",
            nb::overload_cast<const std::vector<std::string>&>(&Description::with, nb::const_))
       .def("to_yaml",

@@ -26,7 +26,7 @@ from deepbelief._settings import (
     read_description,
     seed_for,
 )
-from deepbelief._tables import Rows, as_array, header_of, to_table, weights_of
+from deepbelief._tables import Rows, as_array, column_kinds, header_of, to_table, weights_of
 
 
 @dataclass(eq=False, repr=False)
@@ -106,14 +106,15 @@ class Network(BaseEstimator):
         sample_weight: ArrayLike | None,
         net: _core.Description,
         labels: _core.Table | None = None,
-        label_names: Sequence[str] = (),
+        label_names: Sequence[str] | None = None,
     ) -> Model:
         self.__dict__.pop("model_", None)
         rows = self._checked(X, reset=True)
         table = to_table(rows, header_of(X))
         seed = seed_for(self.random_state, self.description)
         net = assign(net, {"seed": seed, **self._keywords(), **(self.settings or {})})
-        net = assign(net, _column_settings(rows, table, net, labels is not None, label_names))
+        target = _target_for(table, net, label_names)
+        net = assign(net, {"data.target": target, **column_kinds(rows, net)})
         runtime = Runtime.of(self.n_jobs, self.plugin_path, self.verbose, net.plugin_folders)
         data = _core.Data.of(table, labels, weights_of(sample_weight))
         return Model(_core.train(net, data, labels is not None, runtime.native()), runtime)
@@ -124,26 +125,10 @@ class Network(BaseEstimator):
         return model.with_jobs(self.n_jobs)
 
 
-def _column_settings(
-    rows: Rows,
-    table: _core.Table,
-    net: _core.Description,
-    has_labels: bool,
-    label_names: Sequence[str],
-) -> dict[str, Any]:
-    """What the rows' type says of their columns, and where the target is."""
-    if has_labels:
-        # Named labels are all targets, even one whose name is that of an ID.
-        in_table = any(table.find(name) is not None for name in label_names)
-        target = [] if in_table else list(label_names)
-    else:
-        target = [name for name in net.target if table.find(name) is not None]
-    settings: dict[str, Any] = {"data.target": target}
-    if isinstance(rows, pd.DataFrame):
-        names = header_of(rows) or [f"x{place + 1}" for place in range(rows.shape[1])]
-        coded = [n for n, t in zip(names, rows.dtypes, strict=True) if t == "category"]
-        unsaid = [name for name in coded if name not in (*net.numeric, *net.categorical)]
-        settings["data.categorical"] = [*net.categorical, *unsaid] or None
-    elif not sparse.issparse(rows) and rows.dtype.kind in "buif" and not net.categorical:
-        settings["data.numeric"] = "*"  # an array has no column of IDs
-    return settings
+def _target_for(
+    table: _core.Table, net: _core.Description, label_names: Sequence[str] | None
+) -> list[str]:
+    if label_names is None:
+        return [name for name in net.target if table.find(name) is not None]
+    # Named labels are all targets, even one whose name is that of an ID; but y wins over X.
+    return [] if any(table.find(name) is not None for name in label_names) else list(label_names)

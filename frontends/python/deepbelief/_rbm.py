@@ -60,7 +60,7 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     ----------
     components_ : array of shape (n_components, n_features)
     intercept_hidden_, intercept_visible_ : arrays
-        These three are the RBM: every method follows a change to them.
+        These three are the RBM: once it is fitted, every method follows a change to them.
     model_ : Model
         For the generative uses.
     """
@@ -98,6 +98,7 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self, X: Rows, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None
     ) -> Self:
         """Trains from nothing. `y` is ignored."""
+        self.__dict__.pop("components_", None)
         rbm, data = self._start(X, sample_weight)
         self._keep(rbm, rbm.fit(data))
         return self
@@ -106,13 +107,12 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self, X: Rows, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None
     ) -> Self:
         """One more pass over `X`, in batches of `batch_size`. `y` is ignored."""
-        if hasattr(self, "components_"):
+        if self.__sklearn_is_fitted__():
             self._text, self._folders = self._describe()
             rbm, data = self._native(), self._data(X, sample_weight)
-            tensors = self._tensors(rbm)
         else:
             rbm, data = self._start(X, sample_weight)
-            tensors = {}
+        tensors = self._tensors(rbm) if hasattr(self, "components_") else {}
         self._keep(rbm, rbm.partial_fit(tensors, data, draw_seed(self.random_state_)))
         return self
 
@@ -145,7 +145,7 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.model_.save(path)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "components_")
+        return hasattr(self, "components_") and hasattr(self, "_state")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -170,7 +170,7 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return net.to_yaml(), net.plugin_folders
 
     def _start(self, X: Rows, sample_weight: ArrayLike | None) -> tuple[_core.BareRbm, _core.Data]:
-        self.__dict__.pop("components_", None)
+        self._state: dict[str, NDArray[np.float32]] = {}
         self._text, self._folders = self._describe(seed_for(self.random_state, self.description))
         self.random_state_ = check_random_state(self.random_state)
         rbm = self._native()
@@ -186,7 +186,9 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return rbm, _core.Data.of(to_table(X), None, weights_of(sample_weight))
 
     def _checked(self, X: Rows, reset: bool = False) -> Rows:
-        return validate_data(self, X, accept_sparse="csr", dtype=(np.float32, np.uint8), reset=reset)
+        return validate_data(
+            self, X, accept_sparse="csr", dtype=(np.float32, np.uint8), reset=reset
+        )
 
     def _data(self, X: Rows, sample_weight: ArrayLike | None = None) -> _core.Data:
         return _core.Data.of(to_table(self._checked(X)), None, weights_of(sample_weight))
@@ -195,7 +197,7 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return Runtime.of(self.n_jobs, self.plugin_path, self.verbose, self._folders)
 
     def _native(self) -> _core.BareRbm:
-        return _core.BareRbm(_core.Description.parse(self._text), self._runtime().native())
+        return _core.BareRbm(_core.Description.parse(self._text, ""), self._runtime().native())
 
     def _fitted(self) -> _core.BareRbm:
         check_is_fitted(self)

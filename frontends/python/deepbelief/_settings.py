@@ -76,21 +76,21 @@ def _to_yaml(value: object) -> str:
 def read_description(description: Description) -> _core.Description:
     """From a YAML file, a YAML text, or the same as a dict."""
     if isinstance(description, Mapping):
-        return _core.Description.parse(_to_yaml(description))
+        return _core.Description.parse(_to_yaml(description), "")
     # Unlike Path.is_file, this takes a text that is too long for a file's name.
     is_file = os.path.isfile(description)  # noqa: PTH113
     if isinstance(description, str) and ":" in description and not is_file:
-        return _core.Description.parse(description)
+        return _core.Description.parse(description, "description")
     return _core.Description.read(existing(description))
 
 
 def assign(description: _core.Description, settings: Settings) -> _core.Description:
-    """Applies settings such as {"pretrain.epochs": 5}, but not those that are None."""
-    assignments = [f"{k}={_to_yaml(value)}" for k, value in settings.items() if value is not None]
-    try:
-        return description.assign(assignments)
-    except _core.InputError as error:
-        raise _core.InputError(str(error).removeprefix("--set: ")) from None
+    """Applies settings such as {"pretrain.epochs": 5} or {"pretrain": {"epochs": 5}}, but no None."""
+    flat = {}
+    for key, value in settings.items():
+        is_section = isinstance(value, Mapping) and "." not in key
+        flat |= {f"{key}.{k}": v for k, v in value.items()} if is_section else {key: value}
+    return description.assign([f"{k}={_to_yaml(v)}" for k, v in flat.items() if v is not None])
 
 
 def draw_seed(random_state: RandomState) -> int:

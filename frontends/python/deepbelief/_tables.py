@@ -89,8 +89,7 @@ def to_table(rows: Rows, names: list[str] | None = None, first_index: int = 1) -
     """A C-ordered array of numbers is read where it lies."""
     names = header_of(rows) if names is None else names
     if not sparse.issparse(rows) and not isinstance(rows, pd.DataFrame):
-        is_masked = np.ma.is_masked(rows)
-        rows = np.ma.filled(rows.astype(np.float64), np.nan) if is_masked else as_array(rows)
+        rows = as_array(rows)
     if rows.ndim < 2 or 0 in rows.shape:
         raise ValueError(f"expected rows and columns, but got the shape {rows.shape}")
     if isinstance(rows, pd.DataFrame):
@@ -104,9 +103,25 @@ def to_table(rows: Rows, names: list[str] | None = None, first_index: int = 1) -
     return _frame_table(pd.DataFrame(rows), names)
 
 
+def column_kinds(rows: Rows, net: _core.Description) -> dict[str, object]:
+    """Settings for what the type of `rows` says of their columns, where `net` does not."""
+    if isinstance(rows, pd.DataFrame):
+        names = header_of(rows) or [f"x{place + 1}" for place in range(rows.shape[1])]
+        coded = [n for n, t in zip(names, rows.dtypes, strict=True) if t == "category"]
+        unsaid = [name for name in coded if name not in (*net.numeric, *net.categorical)]
+        return {"data.categorical": [*net.categorical, *unsaid]} if unsaid else {}
+    is_plain = isinstance(rows, np.ndarray) and rows.dtype.kind in NUMBER_KINDS
+    # None of an array's columns is an ID, whatever it looks like.
+    return {"data.numeric": "*"} if is_plain and not net.categorical else {}
+
+
 def as_array(values: ArrayLike) -> Array:
-    """Unlike np.asarray, it keeps the NaN of ["a", np.nan] from turning into a text."""
+    """Unlike np.asarray, it keeps masked cells and the NaN of ["a", np.nan] missing."""
     array = np.asarray(values)
+    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+        return np.where(
+            values.mask, np.nan, array if array.dtype.kind == "f" else array.astype(object)
+        )
     is_mixed = array.dtype.kind == "U" and not isinstance(values, np.ndarray)
     return np.asarray(values, object) if is_mixed else array
 
@@ -122,7 +137,7 @@ def label_table(y: ArrayLike, names: list[str]) -> _core.Table:
     return _core.Table.of_columns(
         names,
         [
-            _column(column) if column.dtype.kind == "f" else _coded(column, literal=True)
+            _column(column) if column.dtype.kind in "uif" else _coded(column, literal=True)
             for _, column in frame.infer_objects().items()
         ],
     )

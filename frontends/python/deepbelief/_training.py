@@ -17,7 +17,7 @@ from deepbelief._settings import (
     existing,
     read_description,
 )
-from deepbelief._tables import Rows, to_data
+from deepbelief._tables import Rows, column_kinds, to_data
 
 
 def load(
@@ -52,6 +52,8 @@ def train(
         raise ValueError("give y or target, not both")
     net = assign(read_description(description), settings or {})
     net = assign(net, {"data.target": target if y is None else []})
+    if not net.is_recommender:
+        net = assign(net, column_kinds(X, net))
     runtime = Runtime.of(n_jobs, plugin_path, verbose, net.plugin_folders)
     names = USUAL_COLUMNS if net.is_recommender else net.target
     data = to_data(X, runtime.native(), y, sample_weight=sample_weight, expected_names=names)
