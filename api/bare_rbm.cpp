@@ -25,9 +25,11 @@ Description bare_description(const Description& description, const Runtime& runt
   const auto request =
       input != nullptr ? input->request(detail::library_for(description, runtime)) : std::nullopt;
   const auto is_rbm = [](const Node& entry) { return entry.find("type")->text == "rbm"; };
-  if (layers.size() != 2 || !request || !request->columns.empty() ||
+  if (layers.size() != 2 || description.finetunes() || !request || !request->columns.empty() ||
       std::ranges::none_of(description.settings().layers.children, is_rbm)) {
-    throw InputError("a single RBM needs a description of one rbm layer that reads all columns");
+    throw InputError(
+        "a single RBM needs a description of one rbm layer that reads all columns, without "
+        "fine-tuning");
   }
   const std::string entry = "layers." + input->name;
   return request->domain ? description.with({entry + ".scale=none"})

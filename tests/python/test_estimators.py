@@ -61,7 +61,7 @@ def test_rows_without_a_label_serve_pretraining(spell):
 
     unsupervised = DBN(hidden_units="relu", **QUICK).fit(rows)
     np.testing.assert_array_equal(
-        fitted.model_.transform(rows, pretrained=True), unsupervised.transform(rows)
+        fitted.model_.transform(rows, stage="pretrained"), unsupervised.transform(rows)
     )
 
 

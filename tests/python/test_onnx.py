@@ -119,10 +119,38 @@ def test_an_estimators_labels_keep_their_type_and_order(digits):
     np.testing.assert_array_equal(found["label"], fitted.predict(rows))
 
 
+@pytest.mark.parametrize("method", ["autoencoder", "up-down"])
+def test_a_stack_that_is_fine_tuned_without_labels(digits, method):
+    settings = {**SHORT, "finetune.method": method}
+    fitted = DBN((12, 4), settings=settings).fit(digits[0])
+    features = fitted.transform(digits[2])
+    assert abs(features - fitted.model_.transform(digits[2], stage="pretrained")).max() > 0.01
+    assert_near(run(to_onnx(fitted), digits[2])["features"], features)
+
+
+def test_a_decoder_of_categories_of_several_sizes(table):
+    rows = table[["colour", "count"]].astype("category")
+    settings = {**SHORT, "finetune.method": "autoencoder"}
+    model = DBN((8, 2), hidden_units=["bernoulli", "gaussian"], settings=settings).fit(rows).model_
+    found = run(to_onnx(model, layer="input.decoded"), rows)["features"]
+    assert_near(found, model.transform(rows, layer="input.decoded"))
+
+
+@pytest.mark.parametrize("method", ["up-down", "dbm"])
+def test_a_head_on_a_generatively_tuned_stack(digits, method):
+    settings = {**SHORT, "finetune.method": method, "finetune.head.epochs": 5}
+    fitted = DBNClassifier((12, 8), hidden_units="bernoulli", dropout=0, settings=settings)
+    fitted.fit(*digits[:2])
+    assert_near(run(to_onnx(fitted), digits[2])["probabilities"], fitted.predict_proba(digits[2]))
+
+
 def test_what_cannot_be_exported(digits):
     net = "layers: [{type: input}, {type: target}, {type: rbm, size: 8, from: [input, target]}]"
     by_energy = DBNClassifier(description=net, pretrain_epochs=5).fit(*digits[:2])
     with pytest.raises(InputError, match="feedforward"):
         to_onnx(by_energy)
+    deep = DBN((8, 4), settings={**SHORT, "finetune.method": "dbm"}).fit(digits[2])
+    with pytest.raises(InputError, match="mean field"):
+        to_onnx(deep)
     with pytest.raises(ValueError, match="not fitted"):
         to_onnx(DBNRegressor())

@@ -4,14 +4,15 @@ namespace dbn::python {
 namespace {
 
 Columns sampled_rows(const Model& model, Index rows, Index steps,
-                     std::map<std::string, std::string> given, Index length, bool means,
-                     Index seed) {
+                     std::map<std::string, std::string> given, Index length, bool means, Index seed,
+                     double temperature) {
   return sample(model, {.rows = rows,
                         .steps = steps,
                         .given = std::move(given),
                         .length = length,
                         .means = means,
-                        .seed = seed});
+                        .seed = seed,
+                        .temperature = temperature});
 }
 
 Likelihood measured_likelihood(const Model& model, const Data& data,

@@ -1,4 +1,5 @@
 #include <dbn/bare_rbm.hpp>
+#include <dbn/base/words.hpp>
 #include <dbn/columns/coding.hpp>
 
 #include "binding.hpp"
@@ -14,9 +15,18 @@ AnyModel load_any(const std::filesystem::path& path, const Runtime& runtime) {
   return Model::from_archive(std::move(archive), path, runtime);
 }
 
-Tensor features_of(const Model& model, const Data& data, std::string layer, bool pretrained) {
+Stage stage_named(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Stage stage : all_stages) {
+    if (names.emplace_back(stage_name(stage)) == name) return stage;
+  }
+  throw InputError("unknown stage " + quote(name) + "; " + suggest(name, names));
+}
+
+Tensor features_of(const Model& model, const Data& data, std::string layer,
+                   const std::string& stage) {
   return model.transform(
-      data, {std::move(layer), pretrained ? std::optional(Stage::pretrained) : std::nullopt});
+      data, {std::move(layer), stage.empty() ? std::nullopt : std::optional(stage_named(stage))});
 }
 
 // Probabilities, or rows x targets in the targets' own units.
@@ -67,10 +77,8 @@ void bind_model(nb::module_& module) {
           [](const Model& self, const Data& data) { return scores_by_name(evaluate(self, data)); },
           WithoutGil())
       .def("summary", [](const Model& self) { return summarise(self); })
-      .def("tensors",
-           [](const Model& self, bool pretrained) {
-             return self.tensors(pretrained ? Stage::pretrained : Stage::finetuned);
-           })
+      .def("tensors", [](const Model& self,
+                         const std::string& stage) { return self.tensors(stage_named(stage)); })
       .def_prop_ro("classes", &Model::classes)
       .def_prop_ro("label_column", &Model::label_column)
       .def_prop_ro("header", [](const Model& self) { return heading_of(self).names; })
@@ -128,7 +136,8 @@ void bind_models(nb::module_& module) {
   module.def(
       "train",
       [](const Description& description, const Data& data, bool with_head, const Runtime& runtime) {
-        return (with_head ? train : pretrain)(description, data, {.runtime = runtime});
+        return (with_head || description.head() == nullptr ? train : pretrain)(
+            description, data, {.runtime = runtime});
       },
       WithoutGil());
 }

@@ -73,15 +73,19 @@ nb::dict vertex_entry(const Graph& graph, const Vertex& vertex, const Tensors& t
 nb::dict unfolded_net(const Model& model, const std::string& layer) {
   const Graph& graph = model.graph();
   const Schema& schema = graph.schema();
-  const bool finetuned = model.has(Stage::finetuned),
-             predicts = layer.empty() && model.can_predict();
-  if (predicts && !finetuned) {
+  const bool predicts = layer.empty() && model.can_predict();
+  const bool by_head = predicts && model.has(Stage::finetuned);
+  const TransformOptions options{by_head ? graph[*graph.head()].name : layer};
+  if (!model.is_feedforward(options)) {
+    throw InputError("the layer's output is found by mean field, which is no feedforward pass");
+  }
+  if (predicts && !by_head) {
     throw InputError(
         "the model predicts by free energy, which is no feedforward pass; fine-tune it with a "
         "head, or name a layer to export");
   }
-  const Index output = predicts ? *graph.head() : graph.find(model.transformed_layer({layer}).name);
-  const Tensors& tensors = model.tensors(finetuned ? Stage::finetuned : Stage::pretrained);
+  const Index output = graph.find(model.transformed_layer(options).name);
+  const Tensors& tensors = model.tensors(model.stage_for(options));
 
   nb::list vertices, blocks;
   for (const Index vertex : graph.ancestry({&output, 1})) {

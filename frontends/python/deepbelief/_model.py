@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,8 @@ from deepbelief import _core
 from deepbelief._results import Columns, parsed, to_frame, typed, with_gaps_filled
 from deepbelief._settings import PathLike, Runtime
 from deepbelief._tables import Array, Frame, Rows, to_data
+
+Stage: TypeAlias = Literal["pretrained", "up-down", "dbm", "finetuned"]
 
 
 class Model:
@@ -40,13 +42,9 @@ class Model:
         """The layers, columns, target and settings, as `dbn inspect` prints them."""
         return self.native.summary()
 
-    def tensors(
-        self, stage: Literal["pretrained", "finetuned"] = "pretrained"
-    ) -> dict[str, NDArray[np.float32]]:
+    def tensors(self, stage: Stage = "pretrained") -> dict[str, NDArray[np.float32]]:
         """Copies of a stage's weights, biases and learning curves, by name."""
-        if stage not in ("pretrained", "finetuned"):
-            raise ValueError(f"stage must be 'pretrained' or 'finetuned', not {stage!r}")
-        return self.native.tensors(stage == "pretrained")
+        return self.native.tensors(stage)
 
     @property
     def classes_(self) -> Array:
@@ -56,10 +54,10 @@ class Model:
         return typed(self.native.classes)
 
     def transform(
-        self, X: Rows, *, layer: str | None = None, pretrained: bool = False
+        self, X: Rows, *, layer: str | None = None, stage: Stage | None = None
     ) -> NDArray[np.float32]:
-        """The output of `layer`, or else of the last hidden one. `pretrained` asks the RBMs."""
-        return self.native.transform(self._data(X), layer or "", pretrained)
+        """A layer's output: by default the last hidden one's, at the latest stage."""
+        return self.native.transform(self._data(X), layer or "", stage or "")
 
     def predict(self, X: Rows) -> Array:
         """Each row's likeliest class, or its targets in their own units."""
@@ -87,6 +85,7 @@ class Model:
         steps: int = 1000,
         length: int = 100,
         means: bool = False,
+        temperature: float = 1,
         seed: int = 1,
     ) -> Frame | Array:
         """New rows, each after `steps` Gibbs steps, with the cells of `given` and `label` fixed.
@@ -96,7 +95,9 @@ class Model:
         cells = {name: str(value) for name, value in (given or {}).items()}
         if label is not None:
             cells[self.native.label_column] = str(label)
-        return self._rows(_core.sample(self.native, n, steps, cells, length, means, seed))
+        return self._rows(
+            _core.sample(self.native, n, steps, cells, length, means, seed, temperature)
+        )
 
     def impute(self, X: Rows, *, steps: int = 500, seed: int = 1) -> Frame | Array:
         """`X` with its missing cells filled: a number by its mean, a category by its likeliest."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -58,24 +60,41 @@ def _field(graph: Graph, vertex: _core.Vertex, values: dict[str, str], counts: s
 
 
 def _mean(graph: Graph, vertex: _core.Vertex, field: str) -> str:
-    """The nodes come from the unit's plugin."""
-    width, groups = vertex["width"], vertex["groups"]
-    row_shape = [len(groups) - 1, groups[1]] if groups else [width]
-    if groups:
-        field = graph.node("Reshape", field, graph.constant([-1, *row_shape], np.int64))
-    known = {
-        name: graph.constant(np.reshape(value, row_shape) if np.ndim(value) else value)
-        for name, value in vertex["constants"].items()
-        if name in vertex["onnx_mean"]
-    }
+    """Each run of groups of one size becomes [rows, groups, size]."""
+    if not vertex["groups"]:
+        return _plugins_mean(graph, vertex, field, 0, [vertex["width"]])
+    pieces, first = [], 0
+    for size, run in groupby(np.diff(vertex["groups"])):
+        shape = [len(list(run)), size]
+        end = first + math.prod(shape)
+        bounds = (graph.constant([bound], np.int64) for bound in (first, end, 1))
+        part = graph.node("Slice", field, *bounds)
+        part = graph.node("Reshape", part, graph.constant([-1, *shape], np.int64))
+        pieces.append(graph.node("Flatten", _plugins_mean(graph, vertex, part, first, shape)))
+        first = end
+    return graph.node("Concat", *pieces, axis=1)
+
+
+def _plugins_mean(
+    graph: Graph, vertex: _core.Vertex, field: str, first: int, shape: list[int]
+) -> str:
+    """For the columns from `first` on, of which one row has this shape."""
+    known = {"x": field}
+    for name, value in vertex["constants"].items():
+        if name in vertex["onnx_mean"]:
+            row = (
+                value[0, first:][: math.prod(shape)].reshape(shape)
+                if isinstance(value, np.ndarray)
+                else value
+            )
+            known[name] = graph.constant(row)
     try:
-        mean = graph.inline(vertex["onnx_mean"], known | {"x": field}, "mean")
+        return graph.inline(vertex["onnx_mean"], known, "mean")
     except ValueError as error:
         fault = f"has a faulty onnx_mean: {error}" if vertex["onnx_mean"] else "gives no onnx_mean"
         raise ValueError(
             f"cannot export the layer {vertex['name']!r}: the plugin {vertex['units']!r} {fault}"
         ) from None
-    return graph.node("Flatten", mean) if groups else mean
 
 
 def _add_classes(graph: Graph, probabilities: str, model: Model, classes: Array | None) -> None:

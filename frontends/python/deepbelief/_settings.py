@@ -85,7 +85,7 @@ def read_description(description: Description) -> _core.Description:
 
 
 def assign(description: _core.Description, settings: Settings) -> _core.Description:
-    """Applies settings such as {"pretrain.epochs": 5} or {"pretrain": {"epochs": 5}}, but no None."""
+    """Applies {"pretrain.epochs": 5}, or the same in nested dicts. None sets nothing."""
     flat = {}
     for key, value in settings.items():
         is_section = isinstance(value, Mapping) and "." not in key
