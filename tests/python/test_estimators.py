@@ -65,6 +65,14 @@ def test_rows_without_a_label_serve_pretraining(spell):
     )
 
 
+@pytest.mark.parametrize("name", ["up-down", "label-rbm"])
+def test_a_classifier_whose_label_is_part_of_an_rbm(root, digits, name):
+    fitted = DBNClassifier(description=root / f"models/{name}.yaml", pretrain_epochs=30)
+    fitted.set_params(finetune_epochs=5).fit(*digits[:2])
+    assert fitted.score(*digits[2:]) > 0.85
+    assert fitted.model_.sample(2, label=7, steps=5)["label"].tolist() == [7, 7]
+
+
 def test_a_regressor_takes_several_targets_with_gaps():
     rows = np.random.default_rng(0).normal(size=(300, 3))
     truth = pd.DataFrame({"id": 1e9 + rows[:, 0], "load": rows[:, 1] - rows[:, 2]})

@@ -136,10 +136,9 @@ def test_a_decoder_of_categories_of_several_sizes(table):
     assert_near(found, model.transform(rows, layer="input.decoded"))
 
 
-@pytest.mark.parametrize("method", ["up-down", "dbm"])
-def test_a_head_on_a_generatively_tuned_stack(digits, method):
-    settings = {**SHORT, "finetune.method": method, "finetune.head.epochs": 5}
-    fitted = DBNClassifier((12, 8), hidden_units="bernoulli", dropout=0, settings=settings)
+def test_a_head_on_a_deep_boltzmann_machine(digits):
+    settings = {**SHORT, "finetune.method": "dbm", "finetune.head.epochs": 5}
+    fitted = DBNClassifier((12, 8), hidden_units="bernoulli", settings=settings)
     fitted.fit(*digits[:2])
     assert_near(run(to_onnx(fitted), digits[2])["probabilities"], fitted.predict_proba(digits[2]))
 

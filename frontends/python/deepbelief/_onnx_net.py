@@ -65,7 +65,7 @@ def _mean(graph: Graph, vertex: _core.Vertex, field: str) -> str:
         return _plugins_mean(graph, vertex, field, 0, [vertex["width"]])
     pieces, first = [], 0
     for size, run in groupby(np.diff(vertex["groups"])):
-        shape = [len(list(run)), size]
+        shape = [len(list(run)), int(size)]
         end = first + math.prod(shape)
         bounds = (graph.constant([bound], np.int64) for bound in (first, end, 1))
         part = graph.node("Slice", field, *bounds)

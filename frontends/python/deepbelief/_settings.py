@@ -86,7 +86,7 @@ def read_description(description: Description) -> _core.Description:
 
 def assign(description: _core.Description, settings: Settings) -> _core.Description:
     """Applies {"pretrain.epochs": 5}, or the same in nested dicts. None sets nothing."""
-    flat = {}
+    flat: dict[str, object] = {}
     for key, value in settings.items():
         is_section = isinstance(value, Mapping) and "." not in key
         flat |= {f"{key}.{k}": v for k, v in value.items()} if is_section else {key: value}
