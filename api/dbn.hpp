@@ -16,6 +16,7 @@
 #include <dbn/model.hpp>
 #include <dbn/recommender.hpp>
 #include <dbn/reconstruction.hpp>
+#include <dbn/report.hpp>
 #include <dbn/sheet.hpp>
 #include <dbn/starter.hpp>
 #include <dbn/summary.hpp>

@@ -142,6 +142,8 @@ Recommender Recommender::load(const std::filesystem::path& path, Runtime runtime
   return {load_archive(path), path.string(), std::move(runtime)};
 }
 
+const Archive& Recommender::archive() const { return contents_->archive; }
+
 void Recommender::save(const std::filesystem::path& path) const {
   save_archive(contents_->archive, path);
 }

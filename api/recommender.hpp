@@ -36,6 +36,9 @@ class Recommender {
   Columns recommend(const Data& users, Index count = 10) const;
 
   std::string summary() const;
+  /// What save() writes.
+  const Archive& archive() const;
+  const Runtime& runtime() const { return runtime_; }
 
  private:
   struct Contents;

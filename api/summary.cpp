@@ -123,9 +123,14 @@ std::string summarise(const Model& model) {
   }
   if (const auto scores = cross_validation(model)) text += "\n" + summarise(*scores);
 
-  Settings settings = model.graph().description().settings();
-  settings.layers = *model.graph().pinned_description().find("layers");
-  return text + "\n" + to_yaml(write_options([&](Options& options) { settings.declare(options); }));
+  const Graph& graph = model.graph();
+  return text + "\n" + to_yaml(effective_settings(graph.description(), graph.pinned_description()));
+}
+
+Node effective_settings(const Description& description, const Node& pinned) {
+  Settings settings = description.settings();
+  settings.layers = *pinned.find("layers");
+  return write_options([&](Options& options) { settings.declare(options); });
 }
 
 std::string summarise(const Evaluation& evaluation) {

@@ -15,4 +15,7 @@ std::string summarise(const Evaluation& evaluation);
 std::string summarise(const Likelihood& likelihood);
 std::string summarise(const CrossValidation& scores);
 
+/// Every key, with the defaults filled in and the layers as in `pinned`.
+Node effective_settings(const Description& description, const Node& pinned);
+
 }  // namespace dbn

@@ -7,8 +7,8 @@
 
 namespace dbn {
 
-/// For each unit of the first rbm, the `count` inputs with the largest weights to it: a topic's top
-/// words. `names` replaces the columns' own, in their order. Categories are left out.
+/// For each unit of the first rbm, the `count` inputs that raise it most: a topic's top words. A
+/// category's level is named COLUMN=LEVEL. `names` replaces the columns' own, in their order.
 std::vector<std::vector<std::string>> top_columns(const Model& model, Index count,
                                                   const std::vector<std::string>& names = {});
 

@@ -106,9 +106,12 @@ void declare_tools(Add add, Arguments& arguments) {
   add("init", run_init, "Write a description that suits the data").data().output(text_file);
 
   CommandLine inspect = add("inspect", run_inspect, "Show what a model holds");
-  inspect.model().output(text_file).number("--top", arguments.count, 1, 1000,
-                                           "List each unit's strongest columns instead");
-  inspect.text("--names", arguments.names, "FILE", "Their names, such as words, one on each line");
+  inspect.model().names().output(text_file).number("--top", arguments.count, 1, 1000,
+                                                   "List each unit's strongest columns instead");
+
+  CommandLine report =
+      add("report", run_report, "Show a model, and how it does on data, as a web page");
+  report.model().data("DATA", false).names().output("An .html file; by default standard output");
 
   CommandLine exporter = add("export", run_export, "Write the weights as .npy files");
   exporter.model().text("-o,--output", arguments.folder, "DIR",
@@ -116,7 +119,7 @@ void declare_tools(Add add, Arguments& arguments) {
 
   CommandLine importer = add("import", run_import, "Make a model from .npy files");
   importer.description().text("DIR", arguments.folder, "", "As export writes it")->required();
-  importer.data("--data").texts("--set", arguments.assignments, "KEY=VALUE", "Change a key");
+  importer.data("--data", false).texts("--set", arguments.assignments, "KEY=VALUE", "Change a key");
   importer.text("-o,--output", arguments.output, "FILE", "The model file to write")->required();
 
   add("keys", run_keys, "List every key of a description").output(text_file);

@@ -103,10 +103,10 @@ class CommandLine {
     return *this;
   }
 
-  CommandLine& data(const char* name = "DATA") {
+  CommandLine& data(const char* name = "DATA", bool required = true) {
     ReadOptions& reading = arguments_.reading;
     text(name, arguments_.data, "", "CSV, TSV, IDX, .npy or LIBSVM, gzipped or not")
-        ->required(name[0] != '-');
+        ->required(required);
     CLI::Option* target = texts("--target", arguments_.target, "COLUMN", "The column to predict");
     text("--labels", arguments_.labels, "FILE", "Targets in a file of their own")->excludes(target);
     seed();
@@ -129,6 +129,11 @@ class CommandLine {
     return *this;
   }
 
+  CommandLine& names() {
+    text("--names", arguments_.names, "FILE",
+         "Names for the columns, such as words, one on each line");
+    return *this;
+  }
   CommandLine& results() {
     texts("--keep", arguments_.keep, "COLUMN", "Copy a column, such as an ID, to the output");
     return output("A .csv, .tsv or .npy file; by default CSV on standard output");

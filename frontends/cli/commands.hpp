@@ -30,6 +30,9 @@ void run_anneal(const Arguments& arguments, const Runtime& runtime);
 // evaluate.cpp
 void run_evaluate(const Arguments& arguments, const Runtime& runtime);
 
+// report.cpp
+void run_report(const Arguments& arguments, const Runtime& runtime);
+
 // information.cpp
 void run_init(const Arguments& arguments, const Runtime& runtime);
 void run_inspect(const Arguments& arguments, const Runtime& runtime);

@@ -55,16 +55,6 @@ void write_scores(const Arguments& arguments, const Result& result) {
   write_scores(arguments, to_json(result), summarise(result));
 }
 
-// The truth may stand under another name than it did in training.
-Data with_target(const Data& data, const std::vector<std::string>& names) {
-  std::vector<std::vector<std::string>> rows(data.rows());
-  for (const std::string& name : names) {
-    const std::vector<std::string> texts = data.table.texts(name);
-    for (Index row = 0; row < data.rows(); ++row) rows[row].push_back(texts[row]);
-  }
-  return {data.table, Table::from_cells(names, rows)};
-}
-
 }  // namespace
 
 void run_evaluate(const Arguments& arguments, const Runtime& runtime) {
@@ -75,7 +65,7 @@ void run_evaluate(const Arguments& arguments, const Runtime& runtime) {
     return write_scores(arguments, recommender->evaluate(read_ratings(arguments, runtime)));
   }
   const auto& model = std::get<Model>(any);
-  Data data = read_data(arguments, model);
+  const Data data = read_data(arguments, model);
   if (arguments.likelihood && arguments.pseudo_likelihood)
     throw InputError("ask for one likelihood at a time");
   if (arguments.likelihood) {
@@ -88,11 +78,7 @@ void run_evaluate(const Arguments& arguments, const Runtime& runtime) {
     return write_scores(arguments, {{"rows", data.rows()}, {"pseudo_likelihood", value}},
                         fmt::format("pseudo_likelihood  {:.4f}\n", value));
   }
-  const std::vector<std::string> target = column_list(arguments.target, data.table);
-  if (!target.empty() && target != model.graph().schema().target().columns) {
-    data = with_target(data, target);
-  }
-  write_scores(arguments, evaluate(model, data));
+  write_scores(arguments, evaluate(model, with_named_target(arguments, model, data)));
 }
 
 }  // namespace dbn::cli

@@ -6,6 +6,8 @@
 
 #include <dbn/base/atomic_file.hpp>
 #include <dbn/base/error.hpp>
+#include <dbn/data/bytes.hpp>
+#include <dbn/data/csv/splitter.hpp>
 #include <dbn/spec/yaml.hpp>
 
 #include "commands.hpp"
@@ -16,7 +18,7 @@ void check_output(const Arguments& arguments) {
   if (arguments.output.empty()) return;
   std::vector<Arguments::Path> inputs = arguments.unlabelled;
   inputs.insert(inputs.end(), {arguments.description, arguments.data, arguments.labels,
-                               arguments.valid, arguments.valid_labels});
+                               arguments.valid, arguments.valid_labels, arguments.names});
   if (arguments.command != run_finetune) inputs.push_back(arguments.model);  // it keeps the RBMs
   for (const Arguments::Path& input : inputs) {
     std::error_code absent;
@@ -62,6 +64,26 @@ Data read_data(const Arguments& arguments, const Arguments::Path& path,
 Data read_data(const Arguments& arguments, const Model& model) {
   return read_data(arguments, arguments.data, arguments.labels,
                    model.graph().schema().table_columns(), *model.runtime().observer);
+}
+
+Data with_named_target(const Arguments& arguments, const Model& model, const Data& data) {
+  const std::vector<std::string> names = column_list(arguments.target, data.table);
+  if (names.empty() || names == model.graph().schema().target().columns) return data;
+  std::vector<std::vector<std::string>> rows(data.rows());
+  for (const std::string& name : names) {
+    const std::vector<std::string> texts = data.table.texts(name);
+    for (Index row = 0; row < data.rows(); ++row) rows[row].push_back(texts[row]);
+  }
+  return {data.table, Table::from_cells(names, rows)};
+}
+
+std::vector<std::string> read_names(const Arguments& arguments) {
+  if (arguments.names.empty()) return {};
+  const Bytes text =
+      to_utf8(read_file(arguments.names), arguments.names, arguments.reading.encoding);
+  std::vector<std::string> names;
+  for (csv::Lines lines(text.view); !lines.done();) names.emplace_back(lines.take());
+  return names;
 }
 
 Data read_ratings(const Arguments& arguments, const Runtime& runtime) {

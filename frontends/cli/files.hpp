@@ -26,6 +26,13 @@ Data read_data(const Arguments& arguments, const Arguments::Path& path,
 /// Reads DATA for a trained model.
 Data read_data(const Arguments& arguments, const Model& model);
 
+/// The truth may stand under another name than it did in training. If --target says so, its columns
+/// become the labels.
+Data with_named_target(const Arguments& arguments, const Model& model, const Data& data);
+
+/// The lines of --names, or none.
+std::vector<std::string> read_names(const Arguments& arguments);
+
 /// Reads DATA for a recommender.
 Data read_ratings(const Arguments& arguments, const Runtime& runtime);
 

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <fstream>
-
 #include <dbn/base/words.hpp>
 #include <dbn/dbn.hpp>
 #include <dbn/units/conformance.hpp>
@@ -33,16 +31,10 @@ std::string check(const UnitType& type) {
 }
 
 std::string list_top_columns(const Arguments& arguments, const Runtime& runtime) {
-  std::vector<std::string> names;
-  std::ifstream file(arguments.names);
-  if (!arguments.names.empty() && !file)
-    throw InputError("cannot read " + arguments.names.string());
-  for (std::string name; std::getline(file, name);)
-    names.push_back(name.substr(0, name.find('\r')));
   std::string text;
   Index unit = 0;
-  for (const auto& columns :
-       top_columns(Model::load(arguments.model, runtime), arguments.count.value_or(10), names)) {
+  for (const auto& columns : top_columns(Model::load(arguments.model, runtime),
+                                         arguments.count.value_or(10), read_names(arguments))) {
     text += fmt::format("{:>4} ", ++unit);
     for (const std::string& column : columns) text += " " + printable(column);
     text += '\n';
