@@ -17,6 +17,7 @@ dependencies:
   - libpng=1.6
   - nlohmann_json=3.12
   - onednn=3.13=omp*
+  - openmpi=5.0
   - tbb-devel=2023.1
   - yaml-cpp=0.8
   - zlib=1.3

@@ -134,13 +134,13 @@ Graph BareRbm::graph_for(const Table& table, bool strict) const {
 }
 
 Tensors BareRbm::fit(const Data& given) const {
-  const Data data = given.counted();
+  Data data = given.counted();
   const Graph graph = graph_for(data.table);
   Tensors tensors;
   with_threads(runtime_.threads, [&] {
-    const EncodedRows rows(graph.schema(), {&data, 1}, *runtime_.observer);
+    const detail::TrainingRows rows(graph, {&data, 1}, *runtime_.observer);
     Checkpoint none;
-    tensors = detail::train_stages(graph, rows, data, false, {}, {*runtime_.observer, none});
+    tensors = detail::train_stages(graph, rows, false, {}, {*runtime_.observer, none});
   });
   return unnest(tensors, stage_prefix(Stage::pretrained));
 }

@@ -8,6 +8,7 @@
 //   model.save("net.dbn");
 
 #include <dbn/anneal.hpp>
+#include <dbn/bare_rbm.hpp>
 #include <dbn/base/error.hpp>
 #include <dbn/evaluation.hpp>
 #include <dbn/exchange.hpp>

@@ -47,13 +47,18 @@ DecodedColumn completed(const Table& table, Index column, std::span<const Index>
 }
 
 // The inputs' means over the steps of clamped chains.
-Values chain_means(Sampler& sampler, const Clamps& clamps, Index steps, RandomKey key) {
+Values chain_means(Sampler& sampler, const Clamps& clamps, Index steps, RandomKey key,
+                   Observer& observer) {
   Values means;
   for (const auto& [vertex, clamp] : clamps)
     means[vertex] = Tensor(clamp.values.rows, clamp.values.columns);
   const Index burn_in = steps / 5;
-  for (Index step = 0; step < burn_in; ++step) sampler.step(key / step);
-  for (Index step = burn_in; step < steps; ++step) {
+  for (Index step = 0; step < steps; ++step) {
+    observer.stop_if_requested();
+    if (step < burn_in) {
+      sampler.step(key / step);
+      continue;
+    }
     sampler.step(key / step, [&](Index input, const Drawn& drawn) {
       const Tile& tile = drawn.mean;
       for (Index r = 0; r < tile.rows; ++r) {
@@ -106,8 +111,9 @@ Columns impute(const Model& model, const Data& data, const ImputeOptions& option
       const std::unique_ptr<Sampler> sampler =
           modelled.density->sampler(clamps, true, "imputation");
       if (first == 0) detail::note_if_approximate(*sampler, model);
-      for (const auto& [input, more] : chain_means(*sampler, clamps, options.steps,
-                                                   RandomKey(options.seed) / "impute" / first)) {
+      for (const auto& [input, more] :
+           chain_means(*sampler, clamps, options.steps, RandomKey(options.seed) / "impute" / first,
+                       modelled.observer)) {
         if (!graph[input].is_target()) append_rows(means[input], more);
       }
     }

@@ -25,7 +25,8 @@ Likelihood machine_likelihood(const ModelledData& data, const LikelihoodOptions&
     density.infer(typical);
     const detail::Estimate z(annealed_log_z(
         density.machine(), typical, options.temperatures.value_or(detail::usual_temperatures),
-        options.chains.value_or(detail::usual_chains), RandomKey(options.seed) / "forward"));
+        options.chains.value_or(detail::usual_chains), RandomKey(options.seed) / "forward",
+        data.observer));
     result.method = "AIS";
     result.log_z = z.log_mean;
     result.error = std::sqrt(z.variance);

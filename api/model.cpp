@@ -10,6 +10,7 @@
 #include <dbn/compute/threads.hpp>
 #include <dbn/detail/decoding.hpp>
 #include <dbn/detail/modelled_data.hpp>
+#include <dbn/detail/sharing.hpp>
 #include <dbn/graph/net.hpp>
 #include <dbn/recommender.hpp>
 #include <dbn/spec/yaml.hpp>
@@ -162,16 +163,22 @@ bool Model::is_feedforward(const TransformOptions& options) const {
 void Model::with_features(const Data& data, const TransformOptions& options,
                           FunctionRef<void(Features)> use) const {
   const Index output = graph().find(transformed_layer(options).name);
+  const auto use_together = [&](Features compute) {
+    use([&](std::span<const Index> some, Tensor& features) {
+      detail::compute_together(*runtime_.team, some, graph()[output].units.width, compute,
+                               features);
+    });
+  };
   with_threads(runtime_.threads, [&] {
     const EncodedRows rows(graph().schema(), {&data, 1}, *runtime_.observer);
     if (is_feedforward(options)) {
       const Net& packed = net(stage_for(options), output, options.precision);
-      return use([&](std::span<const Index> some, Tensor& features) {
+      return use_together([&](std::span<const Index> some, Tensor& features) {
         compute_outputs(packed, output, rows, some, features);
       });
     }
     const detail::ModelledData modelled(*this, rows, stage_for(options), options.precision);
-    use([&](std::span<const Index> some, Tensor& features) {
+    use_together([&](std::span<const Index> some, Tensor& features) {
       features = Tensor(0, graph()[output].units.width);
       modelled.for_each_chunk(some, [&](std::span<const Index> /*chunk*/, Values& values) {
         modelled.density->infer(values);

@@ -19,6 +19,9 @@ struct Runtime {
   Index threads = 0;  ///< 0: every core
   std::vector<std::filesystem::path> plugin_path;
   Observer* observer = &Observer::silent();
+  /// Training, transform() and predict() are shared among its processes. All make the same call on
+  /// the same data, and rank 0 alone gets whole features and predictions.
+  Team* team = &Team::alone();
 };
 
 struct TransformOptions {

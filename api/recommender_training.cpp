@@ -107,6 +107,7 @@ Recommender Recommender::train(const Description& description, const Data& data,
         "a recommender takes one file of ratings: no folds, labels, weights, validation or "
         "unlabelled rows");
   }
+  if (options.runtime.team->size() > 1) throw InputError("a recommender is trained by one process");
   const detail::RatingNet net(description, detail::library_for(description, options.runtime));
   const Table& table = data.table;
   const RatingColumns columns = net.columns_in(table, 3);

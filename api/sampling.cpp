@@ -75,13 +75,14 @@ void check_given(const Graph& graph, const std::string& name, const std::string&
 }
 
 // Half of the steps anneal to the model, and another quarter move on to the temperature.
-void burn_in(Sampler& sampler, const SampleOptions& options, RandomKey key) {
+void burn_in(Sampler& sampler, const SampleOptions& options, RandomKey key, Observer& observer) {
   const auto beta = static_cast<float>(1 / options.temperature);
   for (Index step = 1; step < options.steps; ++step) {
     const float share = 2.0F * step / options.steps;
     share < 1 ? sampler.anneal(share)
               : sampler.temper(std::lerp(1.0F, beta, std::min(1.0F, 2 * (share - 1))));
     sampler.step(key / step);
+    observer.stop_if_requested();
   }
   sampler.temper(beta);
 }
@@ -115,7 +116,7 @@ Columns sample(const Model& model, const SampleOptions& options) {
           data.density->sampler(clamps, columns_known, "sampling");
       if (first == 0) detail::note_if_approximate(*sampler, model);
       const RandomKey key = RandomKey(options.seed) / "sample" / first;
-      burn_in(*sampler, options, key);
+      burn_in(*sampler, options, key, data.observer);
       sampler->step(key, [&](Index input, const Drawn& drawn) {
         const Tile& shown = options.means && !graph[input].is_target() ? drawn.mean : drawn.state;
         clamps.at(input).apply(shown);

@@ -102,12 +102,16 @@ Description ignoring(const Description& description, const std::string& column) 
   return description.with("data.ignore", Node::list_of(ignored));
 }
 
-Model train_from_nothing(const Description& description, const Data& data, bool finetunes,
-                         const TrainOptions& options) {
+Model train_from_nothing(const Description& description, Data data, bool finetunes,
+                         TrainOptions options) {
+  data = data.counted();
   if (options.folds != 0 &&
       (options.folds < 2 || !finetunes || description.task(true) == Task::none)) {
     throw InputError("cross-validation needs two folds or more, and a net with a head");
   }
+  Team& team = *options.runtime.team;
+  if (options.folds != 0 && team.size() > 1)
+    throw InputError("cross-validation runs in one process");
   if (options.folds == 0 && !options.group.empty()) throw InputError("a group column needs folds");
   if (!options.group.empty()) {
     for (const Data& part : detail::all_parts(data, options))
@@ -115,21 +119,24 @@ Model train_from_nothing(const Description& description, const Data& data, bool 
   }
   std::optional<Model> model;
   with_threads(options.runtime.threads, [&] {
-    const std::vector<Data> parts = detail::all_parts(data, options);
+    std::vector<Data> parts = detail::all_parts(data, options);
     const Graph graph =
         detail::fit_graph(ignoring(detail::with_label_for_up_down(description), options.group),
                           parts, finetunes, options.runtime);
     check_before_training(graph, finetunes, options);
-    const EncodedRows rows(graph.schema(), parts, *options.runtime.observer);
     Checkpoint checkpoint = detail::open_checkpoint(options, [&] {
       return detail::fingerprint(graph.pinned_description(), graph.schema().to_json(), {}, data,
                                  options);
     });
+    const detail::TrainingRows rows(graph, parts, *options.runtime.observer, team);
+    // So that only this process's share stays alive.
+    data = parts.front();
+    options.unlabelled.assign(parts.begin() + 1, parts.end());
     Tensors tensors;
     if (options.folds > 0)
       tensors[folds_record] = detail::score_folds(graph, data, options, checkpoint);
-    tensors.merge(detail::train_stages(graph, rows, data, finetunes, options.valid,
-                                       {*options.runtime.observer, checkpoint}));
+    tensors.merge(detail::train_stages(graph, rows, finetunes, options.valid,
+                                       {*options.runtime.observer, checkpoint, team}));
     model.emplace(graph, std::move(tensors), options.runtime);
   });
   check_pretrained(*model, data);
@@ -139,17 +146,19 @@ Model train_from_nothing(const Description& description, const Data& data, bool 
 
 }  // namespace
 
-Model train(const Description& description, const Data& data, const TrainOptions& options) {
-  return train_from_nothing(description, data.counted(), description.finetunes(), options);
+Model train(const Description& description, Data data, TrainOptions options) {
+  return train_from_nothing(description, std::move(data), description.finetunes(),
+                            std::move(options));
 }
 
-Model pretrain(const Description& description, const Data& data, const TrainOptions& options) {
-  return train_from_nothing(description, data.counted(), false, options);
+Model pretrain(const Description& description, Data data, TrainOptions options) {
+  return train_from_nothing(description, std::move(data), false, std::move(options));
 }
 
-Model finetune(const Model& model, const Data& all, const std::vector<std::string>& assignments,
+Model finetune(const Model& model, Data data, const std::vector<std::string>& assignments,
                const TrainOptions& options) {
-  const Data data = all.counted();
+  data = data.counted();
+  Team& team = *options.runtime.team;
   if (options.folds != 0 || !options.unlabelled.empty()) {
     throw InputError("folds and unlabelled rows belong to a run that includes pretraining");
   }
@@ -174,13 +183,13 @@ Model finetune(const Model& model, const Data& all, const std::vector<std::strin
     nest(tensors, stage_prefix(stage), model.tensors(stage));
   }
   with_threads(options.runtime.threads, [&] {
-    const EncodedRows rows(graph.schema(), {&data, 1}, observer);
     Checkpoint checkpoint = detail::open_checkpoint(options, [&] {
       return detail::fingerprint(graph.pinned_description(), graph.schema().to_json(), tensors,
                                  data, options);
     });
-    tensors = detail::finetune_stages(graph, std::move(tensors), rows, data, options.valid,
-                                      {observer, checkpoint});
+    const detail::TrainingRows rows(graph, {&data, 1}, observer, team);
+    tensors = detail::finetune_stages(graph, std::move(tensors), rows, options.valid,
+                                      {observer, checkpoint, team});
   });
   return {graph, std::move(tensors), options.runtime};
 }

@@ -26,16 +26,17 @@ struct TrainOptions {
 };
 
 /// Pretrains the hidden layers greedily and, if there is a head or a `finetune.method`, fine-tunes
-/// them. The target is the description's `data.target`, or else the data's labels.
-Model train(const Description& description, const Data& data, const TrainOptions& options = {});
+/// them. The target is the description's `data.target`, or else the data's labels. In a team, data
+/// that is moved in is let go of, but for this process's share.
+Model train(const Description& description, Data data, TrainOptions options = {});
 
-Model pretrain(const Description& description, const Data& data, const TrainOptions& options = {});
+Model pretrain(const Description& description, Data data, TrainOptions options = {});
 
 /// Starts from the model's RBMs; backprop starts from its up-down or DBM stage if it has one.
 /// `assignments` may change `finetune.*`, `data.target`,
 /// `seed` and `precision`, and "head=classifier" adds or replaces the head.
-Model finetune(const Model& model, const Data& all,
-               const std::vector<std::string>& assignments = {}, const TrainOptions& options = {});
+Model finetune(const Model& model, Data data, const std::vector<std::string>& assignments = {},
+               const TrainOptions& options = {});
 
 /// Accuracy, or RMSE, on the held-out rows of each fold.
 struct CrossValidation {

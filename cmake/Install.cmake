@@ -1,5 +1,4 @@
 include(CMakePackageConfigHelpers)
-include(GNUInstallDirs)
 
 # What a unit plugin builds against: a header, and no library.
 add_library(dbn_plugin INTERFACE)

@@ -28,6 +28,12 @@ endforeach()
 add_dependencies(test_pitfalls dbn_command)
 add_dependencies(test_cli dbn_command)
 
+if(TARGET dbn_mpi)
+  dbn_suite(mpi dbn)
+  add_dependencies(test_mpi dbn_command)
+  target_compile_definitions(test_mpi PRIVATE DBN_MPIRUN="${MPIEXEC_EXECUTABLE}")
+endif()
+
 if(NOT DBN_SANITIZE)  # a program without the sanitizers cannot load a library with them
   add_test(NAME installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/installed.sh ${PROJECT_BINARY_DIR}
     -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} --no-warn-unused-cli)

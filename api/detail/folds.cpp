@@ -60,14 +60,13 @@ Description without_pretraining(const Graph& graph) {
   return graph.description().with(assignments);
 }
 
-Tensor score_fold(const Description& description, std::span<const Data> parts, const Data& test,
+Tensor score_fold(const Description& description, std::vector<Data> parts, const Data& test,
                   const TrainOptions& options, const Monitor& monitor) {
   Runtime runtime = options.runtime;
   runtime.observer = &monitor.observer;
   const Graph graph = fit_graph(description, parts, true, runtime);
-  const EncodedRows rows(graph.schema(), parts, monitor.observer);
-  const Model model(graph, train_stages(graph, rows, parts.front(), true, options.valid, monitor),
-                    runtime);
+  const TrainingRows rows(graph, parts, monitor.observer);
+  const Model model(graph, train_stages(graph, rows, true, options.valid, monitor), runtime);
   const Evaluation evaluation = evaluate(model, test);
   const Score score = evaluation.accuracy ? *evaluation.accuracy : *evaluation.rmse;
   Tensor result(1, 2);

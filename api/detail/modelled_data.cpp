@@ -5,6 +5,7 @@
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
 #include <dbn/compute/threads.hpp>
+#include <dbn/detail/sharing.hpp>
 #include <dbn/layers/boltzmann/boltzmann_layer.hpp>
 #include <dbn/layers/boltzmann/machine_density.hpp>
 #include <dbn/layers/rbm/stack.hpp>
@@ -17,7 +18,7 @@ bool is_machine(const Model& model, Stage stage) {
 
 ModelledData::ModelledData(const Model& model, EncodedRows encoded, Stage stage,
                            Precision precision)
-    : graph(model.graph()), rows(std::move(encoded)) {
+    : graph(model.graph()), observer(*model.runtime().observer), rows(std::move(encoded)) {
   if (graph.hidden().empty()) throw InputError("the model has no rbm layer");
   if (!is_native(precision)) precision = Precision::f32;
   if (is_machine(model, stage)) {
@@ -33,6 +34,7 @@ ModelledData::ModelledData(const Model& model, const Data& data)
 
 void ModelledData::for_each_chunk(std::span<const Index> some, Visit visit) const {
   dbn::for_each_chunk(std::ssize(some), 4 * graph.width(), [&](std::span<const Index> places) {
+    observer.stop_if_requested();
     const auto chunk = some.subspan(places.front(), places.size());
     Values values = input_values(graph, rows, chunk);
     visit(chunk, values);
@@ -75,9 +77,13 @@ Tensor label_probabilities(const Model& model, const Data& data) {
   Tensor probabilities(0, std::ssize(model.classes()));
   with_threads(model.runtime().threads, [&] {
     const ModelledData modelled(model, data);
-    modelled.for_each_chunk([&](std::span<const Index> /*rows*/, Values& values) {
-      append_rows(probabilities, modelled.density->label_probabilities(std::move(values)));
-    });
+    const auto compute = [&](std::span<const Index> some, Tensor& found) {
+      modelled.for_each_chunk(some, [&](std::span<const Index> /*rows*/, Values& values) {
+        append_rows(found, modelled.density->label_probabilities(std::move(values)));
+      });
+    };
+    compute_together(*model.runtime().team, row_range(0, data.rows()), probabilities.columns,
+                     compute, probabilities);
   });
   return probabilities;
 }

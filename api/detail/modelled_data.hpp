@@ -11,6 +11,7 @@ bool is_machine(const Model& model, Stage stage);
 /// One stage of a model as a probability model, and some data as its inputs.
 struct ModelledData {
   const Graph& graph;
+  Observer& observer;
   std::unique_ptr<const Density> density;
   EncodedRows rows;
 

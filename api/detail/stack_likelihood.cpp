@@ -96,7 +96,7 @@ class Measurement {
     const Values typical = values_of(typical_rows(data_));
     result.method = "AIS";
     return {top_, stack().visible(tree_.back(), typical),
-            options_.temperatures.value_or(temperatures)};
+            options_.temperatures.value_or(temperatures), data_.observer};
   }
 
   void measure_one_z(double mean_log) {

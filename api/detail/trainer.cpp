@@ -5,6 +5,7 @@
 #include <dbn/base/atomic_file.hpp>
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
+#include <dbn/detail/sharing.hpp>
 #include <dbn/finetune/finetune.hpp>
 #include <dbn/graph/stuck_units.hpp>
 #include <dbn/layers/deep/methods.hpp>
@@ -23,41 +24,30 @@ void report_stuck_units(const Graph& graph, const Tensors& tensors, Index vertex
       stuck.count, count_of(stuck.of, "unit"), quote(graph[vertex].name), section));
 }
 
-Tensors pretrain_layers(const Graph& graph, const EncodedRows& rows, const Data& data,
-                        const Monitor& monitor) {
-  const EncodedTargets targets =
-      graph.target_reader() ? encode_targets(graph.schema(), data) : EncodedTargets();
+Tensors pretrain_layers(const Graph& graph, const TrainingRows& rows, const Monitor& monitor) {
   const RandomKey key = RandomKey(graph.description().settings().seed) / "pretrain";
   Tensors tensors;
   for (const Index vertex : graph.hidden()) {
     const std::string& name = graph[vertex].name;
     nest(tensors, "", monitor.checkpoint.step("pretrain " + name, [&] {
       return role<HiddenLayer>(*graph[vertex].layer)
-          ->pretrain({graph, vertex, tensors, rows,
+          ->pretrain({graph, vertex, tensors, rows.inputs,
                       training_precision(graph.description().settings()), key / name, monitor,
-                      &targets});
+                      &rows.targets});
     }));
-    report_stuck_units(graph, tensors, vertex, rows, "pretrain", monitor.observer);
+    report_stuck_units(graph, tensors, vertex, rows.inputs, "pretrain", monitor.observer);
   }
   return tensors;
 }
 
-// To an autoencoder all rows are labelled, and of one class.
-EncodedTargets targets_of(const Graph& graph, const Data& data, const EncodedRows& rows) {
-  if (graph.head() || graph.target_reader()) return encode_targets(graph.schema(), data);
-  return {row_range(0, rows.rows()), std::vector<Index>(rows.rows())};
-}
-
 Tensors run_backprop(const Graph& graph, Tensors start, const Examples& training,
                      const std::optional<Data>& valid, const Monitor& monitor) {
-  EncodedRows valid_rows;
-  EncodedTargets valid_targets;
+  std::optional<TrainingRows> checked;
   std::optional<Examples> validation;
   if (valid) {
-    const Data counted = valid->counted();
-    valid_rows = {graph.schema(), {&counted, 1}, monitor.observer};
-    valid_targets = targets_of(graph, counted, valid_rows);
-    validation.emplace(Examples{valid_rows, valid_targets, valid_targets.labelled});
+    Data counted = valid->counted();
+    checked.emplace(graph, std::span(&counted, 1), monitor.observer);
+    validation.emplace(Examples{checked->inputs, checked->targets, checked->targets.labelled});
   }
   Tensors tuned = monitor.checkpoint.step("finetune", [&] {
     return finetune_graph(graph, std::move(start),
@@ -109,22 +99,33 @@ Precision training_precision(const Settings& settings) {
   return narrow && is_native(Precision::bf16) ? Precision::bf16 : Precision::f32;
 }
 
-Tensors finetune_stages(const Graph& graph, Tensors tensors, const EncodedRows& rows,
-                        const Data& data, const std::optional<Data>& valid,
-                        const Monitor& monitor) {
+TrainingRows::TrainingRows(const Graph& graph, std::span<Data> parts, Observer& observer,
+                           const Team& team)
+    : inputs(graph.schema(), parts, observer) {
+  if (graph.head() || graph.target_reader()) {
+    targets = encode_targets(graph.schema(), parts.front());
+  } else if (!graph.outputs().empty()) {
+    targets = {row_range(0, inputs.rows()), std::vector<Index>(inputs.rows())};
+  }
+  if (team.size() == 1) return;
+  keep_own_rows(parts, team);
+  inputs = {graph.schema(), parts, Observer::silent()};
+}
+
+Tensors finetune_stages(const Graph& graph, Tensors tensors, const TrainingRows& rows,
+                        const std::optional<Data>& valid, const Monitor& monitor) {
   const Settings& settings = graph.description().settings();
-  const EncodedTargets targets = targets_of(graph, data, rows);
   std::map<Stage, Tensors> stages;
   for (const Stage stage : all_stages) stages[stage] = unnest(tensors, stage_prefix(stage));
   const auto task_on = [&](Stage stage) {
     return Pretraining{graph,
                        graph.hidden().back(),
                        stages[stage],
-                       rows,
+                       rows.inputs,
                        training_precision(settings),
                        RandomKey(settings.seed) / "joint",
                        monitor,
-                       &targets};
+                       &rows.targets};
   };
   if (settings.finetune.joint()) {
     const Stage stage =
@@ -138,17 +139,18 @@ Tensors finetune_stages(const Graph& graph, Tensors tensors, const EncodedRows& 
     if (!stages[Stage::dbm].empty()) start = unfold_dbm(task_on(Stage::dbm));
     if (start.empty()) start = unroll_stack(graph, stages[Stage::pretrained]);
     stages[Stage::finetuned] =
-        run_backprop(graph, std::move(start), {rows, targets, targets.labelled}, valid, monitor);
+        run_backprop(graph, std::move(start), {rows.inputs, rows.targets, rows.targets.labelled},
+                     valid, monitor);
   }
   for (auto& [stage, own] : stages) nest(tensors, stage_prefix(stage), std::move(own));
   return tensors;
 }
 
-Tensors train_stages(const Graph& graph, const EncodedRows& rows, const Data& data, bool finetunes,
+Tensors train_stages(const Graph& graph, const TrainingRows& rows, bool finetunes,
                      const std::optional<Data>& valid, const Monitor& monitor) {
   Tensors tensors;
-  nest(tensors, stage_prefix(Stage::pretrained), pretrain_layers(graph, rows, data, monitor));
-  if (finetunes) return finetune_stages(graph, std::move(tensors), rows, data, valid, monitor);
+  nest(tensors, stage_prefix(Stage::pretrained), pretrain_layers(graph, rows, monitor));
+  if (finetunes) return finetune_stages(graph, std::move(tensors), rows, valid, monitor);
   return tensors;
 }
 
@@ -156,6 +158,7 @@ Checkpoint open_checkpoint(const TrainOptions& options, std::function<std::strin
   if (options.checkpoint.empty()) return {};
   check_writable(options.checkpoint);
   Checkpoint checkpoint(options.checkpoint, std::move(fingerprint));
+  if (options.runtime.team->size() > 1) checkpoint.fingerprint();  // while all rows are there
   Observer& observer = *options.runtime.observer;
   const std::string path = options.checkpoint.string();
   if (!std::filesystem::exists(options.checkpoint)) {

@@ -14,13 +14,22 @@ UnitLibrary library_for(const Description& description, const Runtime& runtime);
 Graph fit_graph(const Description& description, std::span<const Data> parts, bool with_head,
                 const Runtime& runtime);
 
+/// What training reads.
+struct TrainingRows {
+  EncodedRows inputs;
+  EncodedTargets targets;  ///< of the first part. To an autoencoder all rows are labelled alike.
+
+  /// Leaves in `parts` only the rows that this process holds.
+  TrainingRows(const Graph& graph, std::span<Data> parts, Observer& observer,
+               const Team& team = Team::alone());
+};
+
 /// Adds the stages that the description asks for to `tensors`, which are named as a model's are.
-/// `rows` start with those of `data`.
-Tensors finetune_stages(const Graph& graph, Tensors tensors, const EncodedRows& rows,
-                        const Data& data, const std::optional<Data>& valid, const Monitor& monitor);
+Tensors finetune_stages(const Graph& graph, Tensors tensors, const TrainingRows& rows,
+                        const std::optional<Data>& valid, const Monitor& monitor);
 
 /// Pretrains, and then does the above if it `finetunes`.
-Tensors train_stages(const Graph& graph, const EncodedRows& rows, const Data& data, bool finetunes,
+Tensors train_stages(const Graph& graph, const TrainingRows& rows, bool finetunes,
                      const std::optional<Data>& valid, const Monitor& monitor);
 
 Precision training_precision(const Settings& settings);

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include <dbn/base/error.hpp>
 #include <dbn/base/index.hpp>
 
 namespace dbn {
@@ -38,6 +39,10 @@ class Observer {
   virtual void progress(const Progress& /*progress*/) {}
   /// Asked after each update. True makes training write its checkpoint and throw Interrupted.
   virtual bool stop_requested() { return false; }
+  /// For long work that has no checkpoint.
+  void stop_if_requested() {
+    if (stop_requested()) throw Interrupted("the work was stopped");
+  }
 
   /// An observer that ignores everything.
   static Observer& silent() {

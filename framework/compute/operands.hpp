@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include <dbn/compute/buffer.hpp>
 #include <dbn/compute/precision.hpp>
@@ -58,6 +59,7 @@ class RightMatrix {
   }
   const float* panel(Index column, Index depth) const { return &words_[offset(column, depth)]; }
   float* panel(Index column, Index depth) { return &words_[offset(column, depth)]; }
+  std::span<float> words() { return words_; }
 
  private:
   Index offset(Index column, Index depth) const {

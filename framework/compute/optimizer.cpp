@@ -79,6 +79,18 @@ namespace dbn {
 HWY_EXPORT(sgd_step);
 HWY_EXPORT(adam_step);
 
+void Exchange::before_update(std::span<float> gradient) const {
+  if (idle) std::ranges::fill(gradient, 0.0F);
+  if (gradients != nullptr) gradients->sum(gradient);
+}
+
+void Exchange::after_update(std::span<float> parameters) const {
+  if (values == nullptr) return;
+  values->sum(parameters);
+  const float share = 1.0F / values->size();
+  for (float& value : parameters) value *= share;
+}
+
 void apply_step(const Step& step, const float* gradient, Index count, const Trainable& arrays) {
   if (step.optimizer == Optimizer::sgd) {
     HWY_DYNAMIC_DISPATCH(sgd_step)(step, gradient, count, arrays[0], arrays[1]);

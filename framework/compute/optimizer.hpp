@@ -4,10 +4,23 @@
 #include <optional>
 
 #include <dbn/compute/precision.hpp>
+#include <dbn/compute/team.hpp>
 
 namespace dbn {
 
 enum class Optimizer { sgd, adam };
+
+/// What the processes of a team exchange in one update.
+struct Exchange {
+  Team* gradients = nullptr;  ///< sums them before the update
+  Team* values = nullptr;     ///< averages them after it
+  bool idle = false;          ///< this process had no row of the batch, so its gradient is void
+
+  void before_update(std::span<float> gradient) const;
+  void after_update(std::span<float> parameters) const;
+  /// Whether each tile of a gradient can go straight into the optimiser.
+  bool fused() const { return gradients == nullptr && !idle; }
+};
 
 /// One update. With g = gradient_scale * gradient:
 ///   sgd:   m = momentum m - rate (g + decay w);   w += m
@@ -20,6 +33,7 @@ struct Step {
   float gradient_scale = 1;
   Index number = 0;    ///< updates before this one
   float l1_decay = 0;  ///< adds l1_decay sign(w) to decay w
+  Exchange exchange;
 };
 
 /// What a set of parameters will be used for. It decides which copies are kept.

@@ -33,7 +33,7 @@ HWY_INLINE auto uniform_lanes(std::uint64_t row_key, Index column) {
 
 void fill_uniform(RandomKey key, Tile tile) {
   for (Index r = 0; r < tile.rows; ++r) {
-    const std::uint64_t row_key = RandomKey(key.bits() + tile.first_row + r).bits();
+    const std::uint64_t row_key = key.row_bits(tile.first_row + r);
     for (Index c = 0; c < tile.columns; c += lanes) {
       hn::Store(uniform_lanes(row_key, tile.first_column + c), floats, tile.row(r) + c);
     }
@@ -43,11 +43,11 @@ void fill_uniform(RandomKey key, Tile tile) {
 // Box-Muller, one number from each pair, so that it depends on its own place alone.
 void fill_normal(RandomKey key, Tile tile) {
   for (Index r = 0; r < tile.rows; ++r) {
-    const RandomKey radius_key(key.bits() + tile.first_row + r);
-    const RandomKey angle_key(radius_key.bits());
+    const std::uint64_t radius_key = key.row_bits(tile.first_row + r);
+    const std::uint64_t angle_key = RandomKey(radius_key).bits();
     for (Index c = 0; c < tile.columns; c += lanes) {
-      const auto u = uniform_lanes(radius_key.bits(), tile.first_column + c);
-      const auto v = uniform_lanes(angle_key.bits(), tile.first_column + c);
+      const auto u = uniform_lanes(radius_key, tile.first_column + c);
+      const auto v = uniform_lanes(angle_key, tile.first_column + c);
       const auto radius = hn::Sqrt(hn::Set(floats, -2) * hn::Log(floats, u));
       const auto angle = (v - hn::Set(floats, 0.5F)) * hn::Set(floats, std::numbers::pi_v<float>);
       hn::Store(radius * hn::Sin(floats, angle), floats, tile.row(r) + c);

@@ -16,7 +16,7 @@ class RandomKey {
   explicit constexpr RandomKey(std::uint64_t seed) : bits_(mix(seed)) {}
 
   constexpr RandomKey operator/(Index number) const {
-    return RandomKey(bits_ ^ mix(~static_cast<std::uint64_t>(number)));
+    return RandomKey(bits_ ^ mix(~static_cast<std::uint64_t>(number))).from_row(first_row_);
   }
   constexpr RandomKey operator/(std::string_view purpose) const {
     RandomKey key = *this / -std::ssize(purpose);
@@ -24,7 +24,15 @@ class RandomKey {
     return key;
   }
 
+  /// The same stream, and those derived from it, with row `row` as their row 0.
+  constexpr RandomKey from_row(Index row) const {
+    RandomKey key = *this;
+    key.first_row_ = row;
+    return key;
+  }
+
   constexpr std::uint64_t bits() const { return bits_; }
+  constexpr std::uint64_t row_bits(Index row) const { return mix(bits_ + first_row_ + row); }
 
   /// Fills a tile with its block of the stream, uniform in (0, 1).
   void uniform(const Tile& tile) const;
@@ -42,6 +50,7 @@ class RandomKey {
   }
 
   std::uint64_t bits_;
+  Index first_row_ = 0;
 };
 
 }  // namespace dbn

@@ -27,20 +27,35 @@ void Weights::refresh_copies(const Tile& master) {
   if (transposed_) transposed_->store_transposed(master);
 }
 
+void Weights::apply(const Tile& gradient, const Step& step) {
+  // A square at a time, so that the new values are packed from the first-level cache.
+  for (Index r = 0; r < gradient.rows; r += panel_width) {
+    Tile square = gradient;
+    square.first_row += r;
+    square.rows = std::min(panel_width, gradient.rows - r);
+    Trainable arrays{};
+    for (Index i = 0; i < std::ssize(arrays_); ++i) arrays.at(i) = tile_of(i, square).data;
+    apply_step(step, gradient.row(r), square.floats(), arrays);
+    refresh_copies(tile_of(0, square));
+  }
+}
+
 void Weights::learn(std::span<const Term> terms, const Step& step, TileFunction adjust) {
+  const bool fused = step.exchange.fused();
+  if (!fused) gradient_.reshape(tiling_.rows, tiling_.columns);
   multiply(tiling_, terms, [&](const Tile& gradient) {
     adjust(gradient);
-    // A square at a time, so that the new values are packed from the first-level cache.
-    for (Index r = 0; r < gradient.rows; r += panel_width) {
-      Tile square = gradient;
-      square.first_row += r;
-      square.rows = std::min(panel_width, gradient.rows - r);
-      Trainable arrays{};
-      for (Index i = 0; i < std::ssize(arrays_); ++i) arrays.at(i) = tile_of(i, square).data;
-      apply_step(step, gradient.row(r), square.floats(), arrays);
-      refresh_copies(tile_of(0, square));
-    }
+    fused ? apply(gradient, step) : gradient_.store(gradient);
   });
+  if (!fused) {
+    step.exchange.before_update(gradient_.words());
+    for_each_tile(tiling_, 0, [&](const Tile& place) {
+      apply(place.at(gradient_.panel(place.first_column, place.first_row)), step);
+    });
+  }
+  if (step.exchange.values == nullptr) return;
+  step.exchange.after_update(arrays_.front().words());
+  for_each_tile(tiling_, 0, [&](const Tile& place) { refresh_copies(tile_of(0, place)); });
 }
 
 void Weights::copy_row(Index input, Buffer& row) const {

@@ -19,7 +19,8 @@ class Weights {
   const RightMatrix& backward() const { return *transposed_; }
 
   /// Updates by the gradient that is the sum of `terms`. Each of its tiles goes straight into the
-  /// optimiser and on into the packed copies, so the gradient itself never reaches memory.
+  /// optimiser and on into the packed copies, so the gradient itself never reaches memory,
+  /// unless a team has to sum it.
   /// `adjust` may change each tile of the gradient first.
   void learn(
       std::span<const Term> terms, const Step& step, TileFunction adjust = [](const Tile&) {});
@@ -32,11 +33,13 @@ class Weights {
   Tile tile_of(Index array, const Tile& place) {
     return place.at(arrays_[array].panel(place.first_column, place.first_row));
   }
+  void apply(const Tile& gradient, const Step& step);
   void refresh_copies(const Tile& master);
 
   std::string name_;
   Tiling tiling_;
   std::vector<RightMatrix> arrays_;  ///< the master, then the moments
+  RightMatrix gradient_;             ///< for a team
   std::optional<RightMatrix> narrow_;
   std::optional<RightMatrix> transposed_;
 };

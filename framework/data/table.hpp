@@ -45,6 +45,8 @@ class Table {
 
   /// These rows, in this order. Nothing is copied.
   Table select(std::vector<Index> rows) const;
+  /// A copy of these rows that does not keep the others alive.
+  Table extract(std::span<const Index> rows) const;
 
   Index rows() const;
   Index columns() const;

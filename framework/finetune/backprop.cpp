@@ -11,11 +11,14 @@ namespace {
 
 void drop_out(SparseMatrix& matrix, float share, RandomKey key) {
   if (share == 0) return;
-  const Index count = std::ssize(matrix.values);
-  const ScratchTile values({nullptr, 1, count, round_up(count, line_floats)});
-  std::ranges::copy(matrix.values, values.data);
-  dbn::drop_out(values, share, key);
-  std::copy_n(values.data, count, matrix.values.begin());
+  for (Index r = 0; r < matrix.rows(); ++r) {
+    const Index count = matrix.starts[r + 1] - matrix.starts[r];
+    const auto values = matrix.values.begin() + matrix.starts[r];
+    const ScratchTile row({nullptr, 1, count, round_up(count, line_floats), r});
+    std::copy_n(values, count, row.data);
+    dbn::drop_out(row, share, key);
+    std::copy_n(row.data, count, values);
+  }
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ Validation score_outputs(const Tensor& outputs, const Examples& examples,
     wrong += std::ranges::max_element(output) - output.begin() == label ? 0 : weight;
     total += weight;
   }
-  return {loss / total, (weights.empty() ? loss : wrong) / total};
+  return {loss / total, (weights.empty() ? loss : wrong) / total, total};
 }
 
 Validation score_decoders(const Net& net, const Examples& examples) {
@@ -62,7 +62,7 @@ Validation score_decoders(const Net& net, const Examples& examples) {
     loss += examples.weight(i) * squares[i];
     total += examples.weight(i);
   }
-  return {loss / total, loss / total};
+  return {loss / total, loss / total, total};
 }
 
 }  // namespace

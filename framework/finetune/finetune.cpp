@@ -76,8 +76,12 @@ class Tuner {
 
   Tensors fit(const Plan& plan, const Examples& examples, std::optional<Examples> validation,
               RandomKey key) const {
+    const std::vector<Index> held =
+        monitor_.team.held(validation ? validation->rows : std::span<Index>());
     const auto make = [&](const Tensors& tensors) -> std::unique_ptr<Learner> {
-      return std::make_unique<Backprop>(graph_, tensors, precision_, examples, validation);
+      return std::make_unique<Backprop>(
+          graph_, tensors, precision_, examples,
+          validation ? std::optional(validation->only(held)) : std::nullopt);
     };
     Tensors tuned = run_epochs(plan, examples.rows, start_, make, key, monitor_);
     tuned.insert(start_.begin(), start_.end());  // layers that the head does not read
@@ -133,7 +137,8 @@ class Tuner {
 
   Tensors fit_unvalidated() const {
     Tensors tuned = fit(plan_for(std::ssize(training_.rows)), training_, std::nullopt, key_);
-    const std::vector<Index> rows = spread_over(training_.rows, trusted_rows);
+    const std::vector<Index> rows = spread_over(monitor_.team.held(training_.rows), trusted_rows);
+    if (rows.empty()) return tuned;
     const Examples sample = training_.only(rows);
     const Net net(graph_, tuned, graph_.outputs(), precision_);
     compare_with_baseline(score_net(net, sample, weights_).loss, sample, "training rows");

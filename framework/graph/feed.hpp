@@ -24,7 +24,7 @@ class Source {
 class Feed : public Source {
  public:
   Feed(const Graph& graph, Index vertex, const Tensors& below, const EncodedRows& data,
-       Precision precision, Index cache_bytes);
+       Precision precision, Index cache_bytes, const Team& team = Team::alone());
 
   Index rows() const { return data_.rows(); }
 
@@ -32,9 +32,13 @@ class Feed : public Source {
   Signals signals() const override { return signal_list_; }
 
  private:
+  Index cache_row(Index row) const;
+
   const Graph& graph_;
   const std::vector<Index>& parents_;
   const EncodedRows& data_;
+  std::vector<Index> held_;  ///< the rows of the caches
+  bool holds_all_;
   std::vector<Tensor> caches_;  ///< one for each parent; empty where the net computes it
   Net net_;
   Pass pass_;

@@ -10,6 +10,7 @@
 #include <dbn/base/function_ref.hpp>
 #include <dbn/base/observer.hpp>
 #include <dbn/base/tensor.hpp>
+#include <dbn/compute/team.hpp>
 
 namespace dbn {
 
@@ -40,11 +41,11 @@ class Checkpoint {
   /// Whether it is time to write again: every few seconds, at no more than 2% of the time.
   bool due() const { return enabled() && Clock::now() >= next_write_; }
   void write(Snapshot snapshot);
+  /// Asks for it now, if that has not happened yet.
+  const std::string& fingerprint();
 
  private:
   using Clock = std::chrono::steady_clock;
-
-  const std::string& fingerprint();
 
   std::filesystem::path path_;
   std::function<std::string()> make_fingerprint_;
@@ -60,6 +61,7 @@ class Checkpoint {
 struct Monitor {
   Observer& observer;
   Checkpoint& checkpoint;
+  Team& team = Team::alone();
 };
 
 }  // namespace dbn

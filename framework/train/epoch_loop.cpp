@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <sstream>
+#include <utility>
 
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
@@ -98,7 +99,7 @@ class Attempt {
     Tensors result = state_.best.empty() ? learner_.save(Saving::model) : std::move(state_.best);
     const bool may_retry = !plan_.learning.rate && state_.retries < most_retries;
     if (!all_finite(result)) throw Diverged{progress_.epoch};
-    if (may_retry && plan_.ruined && plan_.ruined(result))
+    if (may_retry && plan_.ruined && team_.any(plan_.ruined(result)))
       throw Diverged{progress_.epoch, "left most units stuck by"};
     nest(result, plan_.curves, std::move(state_.curves));
     return result;
@@ -115,7 +116,7 @@ class Attempt {
     (key_ / "order" / progress_.epoch).shuffle(order_);
     do {
       // Before an update, not after: the end of an epoch is never cut in two.
-      attend_to_monitor();
+      if (in_step_) attend_to_monitor();
       run_update();
     } while (state_.updates % batches_ != 0);
     finish_epoch();
@@ -127,20 +128,40 @@ class Attempt {
     const Index least = std::ssize(rows_) / batches_, larger = std::ssize(rows_) % batches_;
     const auto rows = std::span(order_).subspan(batch * least + std::min(batch, larger),
                                                 least + (batch < larger ? 1 : 0));
-    const bool measured = batch % plan_.measure_every == 0;
+    std::ranges::sort(rows, {}, Team::place);
+    const auto own = std::ranges::equal_range(rows, team_.rank(), {},
+                                              [&](Index row) { return team_.holder(row); });
+    const Index every = team_.size() > 1 ? plan_.learning.average_every : 0;
+    in_step_ = every == 0 || (batch + 1) % every == 0 || batch + 1 == batches_;
+
     const double done = 1.0 * state_.updates / (*plan_.learning.epochs * batches_);
-    const double loss = learner_.learn(
-        rows, {step(std::ssize(rows), done), key_ / "update" / state_.updates, measured, done});
-    if (measured) {
-      if (state_.updates == 0) state_.first_loss = loss / std::ssize(rows);
-      state_.loss_sum += loss;
-      state_.measured_rows += std::ssize(rows);
-      progress_.loss = state_.loss_sum / state_.measured_rows;
-      check_loss(wild_loss);
+    Update update{step(every == 0 ? std::ssize(rows) : std::max<Index>(std::ssize(own), 1), done),
+                  (key_ / "update" / state_.updates).from_row(own.begin() - rows.begin()),
+                  batch % plan_.measure_every == 0, done};
+    if (team_.size() > 1 && in_step_)
+      (every == 0 ? update.step.exchange.gradients : update.step.exchange.values) = &team_;
+    // A process without a row still has to make every call that the others make.
+    update.step.exchange.idle = own.empty();
+    const double loss = learner_.learn(own.empty() ? rows.first(1) : std::span(own), update);
+    if (update.measured && !own.empty()) {
+      unshared_loss_[0] += loss;
+      unshared_loss_[1] += own.size();
     }
+    if (in_step_) share_loss();
     ++state_.updates;
     meter_.count(std::ssize(rows));
     if (meter_.due()) report();
+  }
+
+  void share_loss() {
+    team_.sum(unshared_loss_);
+    const auto [loss, rows] = std::exchange(unshared_loss_, {});
+    if (rows == 0) return;
+    if (state_.measured_rows == 0 && state_.updates < batches_) state_.first_loss = loss / rows;
+    state_.loss_sum += loss;
+    state_.measured_rows += std::lround(rows);
+    progress_.loss = state_.loss_sum / state_.measured_rows;
+    check_loss(wild_loss);
   }
 
   Step step(Index rows, double done) const {
@@ -169,9 +190,17 @@ class Attempt {
     state_.measured_rows = 0;
     progress_.epoch_done = true;
     progress_.phase_done = progress_.epoch == progress_.epochs;
-    if (const std::optional<Validation> validation = learner_.validate()) judge(*validation);
+    if (const std::optional<Validation> validation = learner_.validate())
+      judge(of_team(*validation));
     if (progress_.phase_done) check_loss(failed_loss);
     report();
+  }
+
+  Validation of_team(const Validation& own) const {
+    std::array sums{own.loss * own.weight, own.shown * own.weight, own.weight};
+    if (own.weight == 0) sums = {};
+    team_.sum(sums);
+    return {sums[0] / sums[2], sums[1] / sums[2]};
   }
 
   void judge(const Validation& validation) {
@@ -190,11 +219,16 @@ class Attempt {
   }
 
   void attend_to_monitor() {
-    if (monitor_.observer.stop_requested()) {
+    std::array wishes{monitor_.observer.stop_requested() ? 1.0 : 0.0,
+                      team_.leads() && monitor_.checkpoint.due() ? 1.0 : 0.0};
+    team_.sum(wishes);
+    const auto [stop, due] = wishes;
+    if (stop > 0) {
       if (monitor_.checkpoint.enabled()) write_checkpoint();
+      team_.any(true);  // none may leave before it is written
       throw Interrupted("training was stopped");
     }
-    if (!monitor_.checkpoint.due()) return;
+    if (due == 0) return;
     try {
       write_checkpoint();
     } catch (const Error& error) {
@@ -205,7 +239,7 @@ class Attempt {
   void write_checkpoint() {
     Snapshot snapshot = state_.with(learner_.save(Saving::checkpoint));
     if (!all_finite(snapshot.tensors)) throw Diverged{progress_.epoch};
-    monitor_.checkpoint.write(std::move(snapshot));
+    if (team_.leads()) monitor_.checkpoint.write(std::move(snapshot));
   }
 
   const Plan& plan_;
@@ -214,6 +248,9 @@ class Attempt {
   State& state_;
   RandomKey key_;
   const Monitor& monitor_;
+  Team& team_ = monitor_.team;
+  bool in_step_ = true;                    // whether all processes have the same weights
+  std::array<double, 2> unshared_loss_{};  // its sum and its rows, since they last had
   Index batches_ = divide_up(std::ssize(rows_), *plan_.learning.batch);
   Progress progress_ = plan_.labels;
   ProgressMeter meter_{monitor_.observer};

@@ -35,6 +35,7 @@ LearningSettings with_length(LearningSettings settings, Index rows, Index usual_
 using MakeLearner = FunctionRef<std::unique_ptr<Learner>(const Tensors&)>;
 
 /// Trains on `rows`, in a new order each epoch and in batches whose sizes differ by one at most.
+/// Each process of a team takes the rows of a batch that it holds.
 /// With weights, an epoch holds each row as often as its share says, give or take one.
 /// Returns the learner's tensors, and CURVESloss, CURVESvalidation_loss and CURVESvalidation.
 /// It reports progress, writes checkpoints, and never returns weights that diverged.

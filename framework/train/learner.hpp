@@ -10,15 +10,16 @@
 namespace dbn {
 
 struct Update {
-  Step step;        ///< with a gradient_scale of 1 / rows
+  Step step;        ///< with a gradient_scale of 1 / the rows that are summed
   RandomKey key;    ///< this update's own
   bool measured;    ///< whether the loss is wanted
   double done = 0;  ///< the share of the run that lies before it
 };
 
 struct Validation {
-  double loss = 0;   ///< chooses the best epoch
-  double shown = 0;  ///< what the user sees
+  double loss = 0;    ///< chooses the best epoch
+  double shown = 0;   ///< what the user sees
+  double weight = 1;  ///< of the rows that these are the means of
 };
 
 /// A learning rule, as the epoch loop sees it. All of its state is in what it saves.

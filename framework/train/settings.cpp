@@ -39,6 +39,9 @@ void LearningSettings::declare(Options& options) {
   options.add("momentum", momentum, share, "Momentum, or Adam's first decay rate.");
   options.add("weight_decay", weight_decay, not_negative, "L2 decay of the weights.");
   options.add("l1_decay", l1_decay, not_negative, "L1 decay of the weights.");
+  options.add("average_every", average_every, {0, 1e9},
+              "Under MPI: ranks learn alone, and average their weights after this many updates. "
+              "With 0 they sum each gradient.");
 }
 
 void PretrainSettings::declare(Options& options) {

@@ -25,6 +25,7 @@ struct LearningSettings {
   double momentum = 0.9;
   double weight_decay = 0;
   double l1_decay = 0;
+  Index average_every = 0;
 
   void declare(Options& options);
 };

@@ -134,7 +134,9 @@ void UnitBlock::learn(Step step) {
   Trainable arrays{};
   for (Index i = 0; i < std::ssize(arrays_); ++i) arrays.at(i) = arrays_[i].data();
   step.decay = step.l1_decay = 0;
+  step.exchange.before_update({total.data, arrays_[0].size()});
   apply_step(step, total.data, floats(), arrays);
+  step.exchange.after_update(arrays_[0]);
   if (units_.type.table.constrain != nullptr) {
     units_.type.table.constrain(PluginCall(units_, arrays_[0], whole_row(units_)),
                                 arrays[0] + stride_);

@@ -12,6 +12,7 @@ namespace {
 void write_predictions(const Arguments& arguments, const Model& model) {
   const Data data = read_data(arguments, model);
   const Predictions predictions = model.predict(data);
+  if (!model.runtime().team->leads()) return;
   std::vector<std::string> names{"prediction"};
   std::vector<ColumnBlock> blocks;
   if (!model.classes().empty()) blocks.emplace_back(std::span(predictions.labels));
@@ -38,6 +39,7 @@ void run_predict(const Arguments& arguments, const Runtime& runtime) {
     throw InputError("--proba needs a classifier");
   }
   if (model != nullptr) return write_predictions(arguments, *model);
+  if (!runtime.team->leads()) return;
   const Data pairs = read_ratings(arguments, runtime);
   write_columns(arguments, &pairs, {{"prediction"}, {std::get<Recommender>(any).predict(pairs)}});
 }
@@ -46,6 +48,8 @@ void run_transform(const Arguments& arguments, const Runtime& runtime) {
   const Model model = Model::load(arguments.model, runtime);
   const Vertex& layer = model.transformed_layer(arguments.transform);
   const Data data = read_data(arguments, model);
+  if (!runtime.team->leads())
+    return model.transform(data, arguments.transform, [](const Tensor&) {});
   std::vector<std::string> names;
   for (Index unit = 1; unit <= layer.units.width; ++unit)
     names.push_back(fmt::format("{}_{}", layer.name, unit));

@@ -42,7 +42,8 @@ std::size_t terminal_width() {
 
 }  // namespace
 
-Terminal::Terminal(bool quiet) : quiet_(quiet), live_(isatty(STDERR_FILENO) != 0) {}
+Terminal::Terminal(bool quiet, bool mute)
+    : quiet_(quiet || mute), mute_(mute), live_(isatty(STDERR_FILENO) != 0) {}
 
 Terminal::~Terminal() {
   if (line_open_) std::cerr << clear_line;
@@ -57,7 +58,9 @@ void Terminal::note(std::string_view text) {
   if (!quiet_) print_line(text);
 }
 
-void Terminal::warn(std::string_view text) { print_line(fmt::format("warning: {}", text)); }
+void Terminal::warn(std::string_view text) {
+  if (!mute_) print_line(fmt::format("warning: {}", text));
+}
 
 void Terminal::progress(const Progress& progress) {
   using namespace std::chrono_literals;

@@ -10,7 +10,8 @@ namespace dbn::cli {
 /// elsewhere.
 class Terminal : public Observer {
  public:
-  explicit Terminal(bool quiet);
+  /// A quiet one shows only warnings, and a mute one nothing.
+  Terminal(bool quiet, bool mute);
   Terminal(const Terminal&) = delete;
   Terminal& operator=(const Terminal&) = delete;
   ~Terminal() override;
@@ -26,6 +27,7 @@ class Terminal : public Observer {
   void print_line(std::string_view text);
 
   bool quiet_;
+  bool mute_;
   bool live_;
   bool line_open_ = false;
   Clock::time_point last_shown_ = Clock::now();

@@ -32,36 +32,40 @@ void require_output(const Arguments& arguments) {
   }
 }
 
-void train_and_save(const Arguments& arguments, const TrainOptions& options,
-                    FunctionRef<AnyModel()> make_model) {
+void train_and_save(const Arguments& arguments, TrainOptions options,
+                    FunctionRef<AnyModel(TrainOptions)> make_model) {
+  const std::filesystem::path checkpoint = options.checkpoint;
+  const Runtime runtime = options.runtime;
   stop_on_signals();
   try {
-    const AnyModel model = make_model();
+    const AnyModel model = make_model(std::move(options));
+    if (!runtime.team->leads()) return;
     if (!arguments.output.empty()) {
       std::visit([&](const auto& trained) { trained.save(arguments.output); }, model);
-      options.runtime.observer->note("wrote " + arguments.output.string());
+      runtime.observer->note("wrote " + arguments.output.string());
     }
     if (arguments.folds > 0) write_text({}, summarise(*cross_validation(std::get<Model>(model))));
   } catch (const Interrupted&) {
-    if (options.checkpoint.empty()) throw;
+    if (checkpoint.empty()) throw;
     throw Interrupted("training was stopped; the same command with --resume goes on from " +
-                      options.checkpoint.string());
+                      checkpoint.string());
   }
-  if (!options.checkpoint.empty()) std::filesystem::remove(options.checkpoint);
+  if (!checkpoint.empty()) std::filesystem::remove(checkpoint);
 }
 
 void start_from_description(const Arguments& arguments, const Runtime& runtime,
                             decltype(train) procedure) {
   require_output(arguments);
   const Description written = Description::read(arguments.description).with(arguments.assignments);
-  const Data data = read_data(arguments, arguments.data, arguments.labels,
-                              written.settings().data.target, *runtime.observer);
+  Data data = read_data(arguments, arguments.data, arguments.labels, written.settings().data.target,
+                        *runtime.observer);
   const Description description = written.with(shortcuts(arguments, data));
-  const TrainOptions options = options_for(arguments, runtime, data);
-  train_and_save(arguments, options, [&]() -> AnyModel {
-    if (Recommender::suits(description)) return Recommender::train(description, data, options);
-    return procedure(description, data, options);
-  });
+  train_and_save(arguments, options_for(arguments, runtime, data),
+                 [&](TrainOptions options) -> AnyModel {
+                   if (Recommender::suits(description))
+                     return Recommender::train(description, data, options);
+                   return procedure(description, std::move(data), std::move(options));
+                 });
 }
 
 }  // namespace
@@ -77,11 +81,13 @@ void run_pretrain(const Arguments& arguments, const Runtime& runtime) {
 void run_finetune(const Arguments& arguments, const Runtime& runtime) {
   require_output(arguments);
   const Model model = Model::load(arguments.model, runtime);
-  const Data data = read_data(arguments, model);
-  const TrainOptions options = options_for(arguments, runtime, data);
+  Data data = read_data(arguments, model);
   std::vector<std::string> assignments = arguments.assignments;
   std::ranges::copy(shortcuts(arguments, data), std::back_inserter(assignments));
-  train_and_save(arguments, options, [&] { return finetune(model, data, assignments, options); });
+  train_and_save(arguments, options_for(arguments, runtime, data),
+                 [&](const TrainOptions& options) {
+                   return finetune(model, std::move(data), assignments, options);
+                 });
 }
 
 }  // namespace dbn::cli

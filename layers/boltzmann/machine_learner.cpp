@@ -72,9 +72,7 @@ double MachineLearner::learn(std::span<const Index> rows, const Update& update) 
   data_.settle(settings_.data_steps, settings_.mean_field ? DrawKey() : update.key / "data");
   const double loss = update.measured ? reconstruction_error() : 0;
   note(false, with_own_parameters);
-  // The first batch is the largest, so it starts enough chains.
-  if (particles_.empty() || settings_.chains.algorithm == Algorithm::cd)
-    particles_ = data_.states();
+  start_chains();
   if (settings_.chains.algorithm == Algorithm::tempering) climb_ladder(update);
   run_chains(update.key / "model");
   note(true, with_own_parameters);
@@ -98,11 +96,20 @@ double MachineLearner::reconstruction_error() const {
   return sum;
 }
 
+// Persistent chains start afresh when a batch is larger than any before.
+void MachineLearner::start_chains() {
+  const PretrainSettings& chains = settings_.chains;
+  const Index copies = chains.algorithm == Algorithm::tempering ? chains.temperatures : 1;
+  for (const auto& [vertex, state] : data_.states()) {
+    Tensor& particles = particles_[vertex];
+    if (chains.algorithm != Algorithm::cd && particles.rows >= copies * state.rows) continue;
+    particles = {};
+    for (Index copy = 0; copy < copies; ++copy) append_rows(particles, state);
+  }
+}
+
 void MachineLearner::climb_ladder(const Update& update) {
   const Index temperatures = settings_.chains.temperatures;
-  for (Index copy = 1; copy < temperatures && update.step.number == 0; ++copy) {
-    for (auto& [vertex, chains] : particles_) append_rows(chains, data_.states().at(vertex));
-  }
   const Rungs rungs{temperatures, particles_.begin()->second.rows / temperatures};
   ladder_.start(temperatures * rungs.rows, particles_);
   ladder_.temper_couplings(rungs.betas());

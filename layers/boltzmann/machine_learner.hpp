@@ -34,6 +34,7 @@ class MachineLearner : public Learner {
 
   Clamps observe(std::span<const Index> rows) const;
   double reconstruction_error() const;
+  void start_chains();
   void climb_ladder(const Update& update);
   void run_chains(RandomKey key);
   void note(bool model, bool with_own_parameters);

@@ -106,11 +106,14 @@ double exact_log_z(const Machine& machine) {
 }
 
 std::vector<double> annealed_log_z(const Machine& machine, const Values& typical,
-                                   Index temperatures, Index count, RandomKey key) {
+                                   Index temperatures, Index count, RandomKey key,
+                                   Observer& observer) {
   MachineAnnealing annealing(machine, typical, count, key / "start");
   const auto beta = [&](Index step) { return static_cast<float>(1.0 * step / temperatures); };
-  for (Index step = 1; step <= temperatures; ++step)
+  for (Index step = 1; step <= temperatures; ++step) {
+    observer.stop_if_requested();
     annealing.step(beta(step - 1), beta(step), key / step);
+  }
   return annealing.logs();
 }
 

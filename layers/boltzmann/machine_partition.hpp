@@ -13,6 +13,7 @@ double exact_log_z_work(const Machine& machine);
 /// Annealed importance sampling from independent units with the means of `typical`. For each
 /// chain, the log of an unbiased estimate of Z.
 std::vector<double> annealed_log_z(const Machine& machine, const Values& typical,
-                                   Index temperatures, Index count, RandomKey key);
+                                   Index temperatures, Index count, RandomKey key,
+                                   Observer& observer);
 
 }  // namespace dbn

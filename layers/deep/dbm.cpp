@@ -13,12 +13,14 @@ namespace {
 
 std::map<Index, std::vector<float>> mean_activities(const Density& density,
                                                     const Pretraining& task) {
-  Values values = input_values(task.graph, task.data, spread_rows(task.data.rows(), 1000));
-  density.infer(values);
+  const std::vector<Index> rows = task.monitor.team.held(spread_rows(task.data.rows(), 1000));
+  Values values = input_values(task.graph, task.data, rows);
+  if (!rows.empty()) density.infer(values);
   std::map<Index, std::vector<float>> means;
-  for (const auto& [vertex, tensor] : values) {
-    Moments moments(tensor.columns);
-    moments.add(tensor);
+  for (const Index vertex : task.graph.ancestry(task.graph.hidden())) {
+    Moments moments(task.graph[vertex].units.width);
+    moments.add(values[vertex]);
+    moments.join(task.monitor.team);
     means[vertex] = moments.means();
   }
   return means;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <dbn/base/tensor.hpp>
+#include <dbn/compute/team.hpp>
 #include <dbn/compute/tile.hpp>
 
 namespace dbn {
@@ -18,6 +19,13 @@ class Moments {
   }
   void add(const Tensor& rows) {
     add(rows.values.data(), rows.rows, rows.columns, rows.columns, 0);
+  }
+
+  /// Takes in what the other processes have added.
+  void join(Team& team) {
+    for (const std::span<double> values :
+         {std::span(sums_), std::span(squares_), std::span<double>(&rows_, 1)})
+      team.sum(values);
   }
 
   std::vector<float> means() const {
@@ -46,7 +54,7 @@ class Moments {
   }
 
   std::vector<double> sums_, squares_;
-  Index rows_ = 0;
+  double rows_ = 0;
 };
 
 }  // namespace dbn

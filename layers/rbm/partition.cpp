@@ -62,8 +62,9 @@ std::vector<Buffer> base_biases(const Rbm& rbm, const VisibleState& typical) {
   return bases;
 }
 
-Annealer::Annealer(const Rbm& rbm, const VisibleState& typical, Index temperatures)
-    : rbm_(rbm), temperatures_(temperatures), gibbs_(rbm) {
+Annealer::Annealer(const Rbm& rbm, const VisibleState& typical, Index temperatures,
+                   Observer& observer)
+    : rbm_(rbm), temperatures_(temperatures), observer_(observer), gibbs_(rbm) {
   bias_gaps_ = gibbs_.bases = base_biases(rbm, typical);
   for (Index p = 0; p < rbm.parts(); ++p) {
     for (Index c = 0; c < rbm.visible[p].units().width; ++c)
@@ -90,6 +91,7 @@ std::vector<double> Annealer::anneal(bool rising, RandomKey key) {
   const UnitBlock& hidden = rbm_.hidden.units;
   RowTotals gained(hidden.tiling(rows)), lost = gained;
   for (Index step = 1; step <= temperatures_; ++step) {
+    observer_.stop_if_requested();
     const float before = gibbs_.betas.front();
     gibbs_.betas.assign(rows, (rising ? 0 : 1) + step * stride);
     gibbs_.up(key / "up" / step, [&](const Drawn& drawn) {

@@ -18,7 +18,7 @@ double exact_log_z_work(const Rbm& rbm);
 class Annealer {
  public:
   /// The independent units are fitted to `typical`. Any would do; close ones need fewer steps.
-  Annealer(const Rbm& rbm, const VisibleState& typical, Index temperatures);
+  Annealer(const Rbm& rbm, const VisibleState& typical, Index temperatures, Observer& observer);
 
   /// For each chain, the log of an unbiased estimate of Z.
   std::vector<double> forward(Index chains, Counts counts, RandomKey key);
@@ -34,6 +34,7 @@ class Annealer {
 
   const Rbm& rbm_;
   Index temperatures_;
+  Observer& observer_;
   Gibbs gibbs_;
   std::vector<Buffer> bias_gaps_;  ///< a - base
   std::vector<RowTotals> linear_;  ///< for each part: the sum over the steps of gap.v

@@ -38,7 +38,8 @@ class RbmLayer : public SizedLayer {
         pretraining_plan(task, pretraining, labelled ? "label loss" : "reconstruction error", 2000);
     const Index cache_mb =
         plan.learning.epochs > 1 ? task.graph.description().settings().cache_mb : 0;
-    Feed feed(task.graph, task.vertex, task.below, task.data, task.precision, cache_mb << 20);
+    Feed feed(task.graph, task.vertex, task.below, task.data, task.precision, cache_mb << 20,
+              task.monitor.team);
     const RbmStart start = start_rbm(task, pretraining, feed);
     plan.automatic_rate = start.automatic_rate;
     plan.ruined = [&](const Tensors& result) {

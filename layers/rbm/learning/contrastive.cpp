@@ -86,9 +86,9 @@ void Contrastive::prepare(Index rows) {
 }
 
 void Contrastive::observe_hidden(RandomKey key) {
-  // The first batch is the largest, so it starts enough chains.
-  const bool starts_chains = persistent() && chains_.rows == 0;
+  // Chains start afresh when a batch is larger than any before. On one process that is the first.
   const Index copies = ladder_ ? settings_.temperatures : 1;
+  const bool starts_chains = persistent() && chains_.rows < copies * gibbs_.rows();
   if (starts_chains) chains_ = Tensor(copies * gibbs_.rows(), rbm_.hidden_width());
   gibbs_.up(observed_.signals(), key, [&](const Drawn& hidden) {
     for (Index copy = 0; copy < copies && starts_chains; ++copy) {

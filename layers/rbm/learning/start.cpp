@@ -21,7 +21,8 @@ double start_visible(const Pretraining& task, Feed& feed, Tensors& tensors) {
   std::vector<Moments> parts;
   parts.reserve(vertex.parents.size());
   for (const Index parent : vertex.parents) parts.emplace_back(task.graph[parent].units.width);
-  const std::vector<Index> rows = spread_rows(feed.rows(), most_rows_for_moments);
+  const std::vector<Index> rows =
+      task.monitor.team.held(spread_rows(feed.rows(), most_rows_for_moments));
   // So few rows make one block, and no two tiles share a column.
   for (std::size_t first = 0; first < rows.size(); first += least_batch_tile_rows) {
     const std::size_t count = std::min<std::size_t>(least_batch_tile_rows, rows.size() - first);
@@ -31,6 +32,7 @@ double start_visible(const Pretraining& task, Feed& feed, Tensors& tensors) {
   double largest_square = 1;
   for (std::size_t p = 0; p < parts.size(); ++p) {
     const Vertex& parent = task.graph[vertex.parents[p]];
+    parts[p].join(task.monitor.team);
     const std::vector<float> means = parts[p].means();
     std::vector<float> variances = parts[p].variances();
     double squares = 0;
