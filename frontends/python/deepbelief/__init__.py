@@ -1,5 +1,9 @@
 """Deep belief networks: scikit-learn estimators, model files, generative uses and ONNX export."""
 
+# First, so that the process gets the C++ runtime that Python's packages were built for. The
+# extension might bring an older one from the system, and they would then fail to load.
+import sklearn  # noqa: F401
+
 from deepbelief import _core
 from deepbelief._anneal import Solution, anneal
 from deepbelief._core import InputError, Likelihood
