@@ -65,6 +65,12 @@ def test_generative_uses(files, table, dbn):
     assert model.likelihood(table).log_likelihood == pytest.approx(printed["log_likelihood"])
 
 
+def test_the_report_is_the_commands(files, dbn):
+    model = deepbelief.load("net.dbn")
+    assert model.report(title="net.dbn") == dbn("report", "net.dbn")
+    assert model.report("rows.csv", title="net.dbn") == dbn("report", "net.dbn", "rows.csv")
+
+
 def test_impute_keeps_known_cells_index_and_types(table):
     rows = table.astype({"colour": "category", "active": "boolean", "size": np.float32})
     rows = rows.drop(columns="ticked").set_axis(rows.index[::-1] // 2)
@@ -109,6 +115,7 @@ def test_recommender(root, tmp_path, dbn):
 
     loaded = deepbelief.load(model)
     assert_same(loaded.recommend(ratings["user"], 3), dbn("recommend", model, data, "-n", 3))
+    assert loaded.report(data, title=model.name) == dbn("report", model, data)
     expected = frame_of(dbn("predict", model, data))["prediction"]
     np.testing.assert_allclose(loaded.predict(ratings), expected, rtol=1e-6)
 

@@ -53,6 +53,17 @@ std::map<std::string, double> scores_by_name(const Evaluation& evaluation) {
   return scores;
 }
 
+// As bytes, since a file's name in it need not be UTF-8.
+template <class Trained>
+nb::bytes page_of(const Trained& trained, const std::optional<Data>& data, std::string title,
+                  std::vector<std::string> names, Index seed) {
+  const std::string page = [&] {
+    const nb::gil_scoped_release released;
+    return report(trained, data, {std::move(title), std::move(names), seed});
+  }();
+  return nb::bytes(page.data(), page.size());
+}
+
 const columns::Heading& heading_of(const Model& model) {
   return model.graph().schema().input_coding().heading;
 }
@@ -76,6 +87,7 @@ void bind_model(nb::module_& module) {
           "evaluate",
           [](const Model& self, const Data& data) { return scores_by_name(evaluate(self, data)); },
           WithoutGil())
+      .def("report", page_of<Model>, nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
       .def("summary", [](const Model& self) { return summarise(self); })
       .def("tensors", [](const Model& self,
                          const std::string& stage) { return self.tensors(stage_named(stage)); })
@@ -104,6 +116,7 @@ void bind_recommender(nb::module_& module) {
             return scores_by_name(self.evaluate(data));
           },
           WithoutGil())
+      .def("report", page_of<Recommender>, nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
       .def("summary", &Recommender::summary);
 }
 

@@ -1,6 +1,6 @@
 """A trained net, as a model file holds it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias
 
@@ -129,6 +129,21 @@ class Model:
     def pseudo_likelihood(self, X: Rows) -> float:
         """The mean over the rows of the sum of log p(input | all other inputs)."""
         return _core.pseudo_likelihood(self.native, self._data(X))
+
+    def report(
+        self,
+        X: Rows = None,
+        y: ArrayLike | None = None,
+        *,
+        title: str = "",
+        names: Sequence[str] = (),
+        seed: int = 1,
+    ) -> str:
+        """The HTML page of `dbn report`. It holds a few rows of `X`. `names` rename the columns."""
+        if X is None and y is not None:
+            raise ValueError("y needs X")
+        data = None if X is None else self._data(X, y)
+        return self.native.report(data, title, list(names), seed).decode(errors="replace")
 
     def _data(self, X: Rows, y: ArrayLike | None = None) -> _core.Data:
         return to_data(

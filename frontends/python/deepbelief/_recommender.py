@@ -44,5 +44,10 @@ class Recommender:
             users = pd.Series(users).to_frame(0)
         return to_frame(self._native.recommend(self._data(users), n))
 
+    def report(self, ratings: Rows = None, *, title: str = "", seed: int = 1) -> str:
+        """The HTML page of `dbn report`."""
+        data = None if ratings is None else self._data(ratings)
+        return self._native.report(data, title, [], seed).decode(errors="replace")
+
     def _data(self, rows: Rows) -> _core.Data:
         return to_data(rows, self._runtime.native(), expected_names=USUAL_COLUMNS)
