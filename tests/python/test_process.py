@@ -55,7 +55,13 @@ for endless in deepbelief.RBM(n_iter=10**7), deepbelief.DBN(pretrain_epochs=10**
         endless.fit(rows)
     except KeyboardInterrupt:
         print(endless.__sklearn_is_fitted__())
-print(deepbelief.RBM(3, n_iter=1).fit_transform(rows).shape[1])
+
+model = deepbelief.RBM(3, n_iter=1).fit(rows).model_
+try:
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    model.sample(steps=10**9)
+except KeyboardInterrupt:
+    print(model.transform(rows).shape[1])
 """
     assert run_script(script) == ["0", "False", "False", "3"]
 
