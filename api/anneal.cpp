@@ -18,13 +18,14 @@ using annealing::SpinGlass;
 
 void check_annealing(const AnnealOptions& options, const SpinGlass& glass) {
   constexpr Index most_spins = Index{1} << 30;  // 8 GiB
+  const Index most =
+      std::min(AnnealOptions::most_replicas, most_spins / std::max<Index>(glass.size(), 1));
   if (options.sweeps && *options.sweeps < 1) {
     throw InputError(fmt::format("sweeps must be at least 1, but is {}", *options.sweeps));
   }
-  const Index most = std::min(AnnealOptions::most_replicas, most_spins / (glass.size() + 1) + 1);
-  if (options.replicas < 1 || options.replicas > most) {
+  if (options.replicas && (*options.replicas < 1 || *options.replicas > most)) {
     throw InputError(fmt::format("replicas must be from 1 to {} for this problem, but is {}", most,
-                                 options.replicas));
+                                 *options.replicas));
   }
   for (const auto& [name, value] :
        {std::pair("hot", options.hot), std::pair("cold", options.cold)}) {
@@ -52,16 +53,21 @@ Index usual_sweeps(const SpinGlass& glass) {
   return std::clamp<Index>(work / glass.work(), 300, 5000 + 100 * glass.size());
 }
 
+struct Effort {
+  Index groups, sweeps;
+};
+
 // False if the observer asked to stop.
-bool run_sweeps(annealing::Search& search, const SpinGlass& glass, const AnnealOptions& options,
-                Index sweeps, Observer& observer) {
-  constexpr Index work_between_reports = 2'000'000'000;
-  const Index stride = divide_up(work_between_reports, (glass.work() + 1000) * options.replicas);
+bool run_sweeps(annealing::Search& search, const SpinGlass& glass, AnnealMethod method,
+                Effort effort, Observer& observer) {
+  constexpr Index work_between_reports = 100'000'000;
+  const auto [groups, sweeps] = effort;
+  const Index stride = divide_up(work_between_reports, (glass.work() + 1000) * groups);
   ProgressMeter meter(observer);
   for (Index done = 0; done < sweeps;) {
     if (observer.stop_requested()) return false;
     const Index count = std::min(stride, sweeps - done);
-    if (options.method == AnnealMethod::annealing) {
+    if (method == AnnealMethod::annealing) {
       search.cool(done, done + count, sweeps);
     } else {
       search.temper(count);
@@ -77,6 +83,30 @@ bool run_sweeps(annealing::Search& search, const SpinGlass& glass, const AnnealO
                  sweeps - done);
   }
   return true;
+}
+
+// Sets the variables that have a spin.
+void solve(const SpinGlass& glass, const AnnealOptions& options, Observer& observer,
+           Solution& solution) {
+  constexpr Index usual_groups = 4;
+  const RandomKey key = RandomKey(options.seed) / "anneal";
+  const annealing::TemperatureRange range = temperature_range(glass, options, key / "pilot");
+  const std::optional<annealing::ByteGlass> bytes =
+      options.method == AnnealMethod::annealing ? annealing::ByteGlass::of(glass) : std::nullopt;
+  const Index width = bytes ? annealing::Crowd::count : annealing::Replicas::count;
+  const Effort effort{options.replicas ? divide_up(*options.replicas, width) : usual_groups,
+                      options.sweeps.value_or(usual_sweeps(glass))};
+  observer.note(fmt::format("{}, {}: {} of {} replicas, at temperatures from {:.3g} to {:.3g}",
+                            count_of(std::ssize(solution.state), "variable"),
+                            count_of(std::ssize(glass.links) / 2, "coupling"),
+                            count_of(effort.sweeps, "sweep"), effort.groups * width,
+                            range.hot * glass.unit, range.cold * glass.unit));
+  annealing::Search search(glass, effort.groups, range, key, bytes);
+  solution.stopped = !run_sweeps(search, glass, options.method, effort, observer);
+  const annealing::Spins spins = search.finish();
+  for (Index i = 0; i < glass.size(); ++i) {
+    if (spins[i] > 0) solution.state[glass.variables[i]] = 1;
+  }
 }
 
 }  // namespace
@@ -95,24 +125,8 @@ Solution anneal(const Problem& problem, const AnnealOptions& options, const Runt
                               count_of(glass.repeated_pairs, "time")));
   }
   Solution solution{.state = std::vector(problem.variables(), problem.low_value())};
-  const auto solve = [&] {
-    const RandomKey key = RandomKey(options.seed) / "anneal";
-    const annealing::TemperatureRange range = temperature_range(glass, options, key / "pilot");
-    const Index groups = divide_up(options.replicas, annealing::Replicas::count);
-    const Index sweeps = options.sweeps.value_or(usual_sweeps(glass));
-    observer.note(fmt::format("{}, {}: {} of {} replicas, at temperatures from {:.3g} to {:.3g}",
-                              count_of(problem.variables(), "variable"),
-                              count_of(std::ssize(glass.links) / 2, "coupling"),
-                              count_of(sweeps, "sweep"), groups * annealing::Replicas::count,
-                              range.hot * glass.unit, range.cold * glass.unit));
-    annealing::Search search(glass, groups, range, key);
-    solution.stopped = !run_sweeps(search, glass, options, sweeps, observer);
-    const annealing::Spins spins = search.finish();
-    for (Index i = 0; i < glass.size(); ++i) {
-      if (spins[i] > 0) solution.state[glass.variables[i]] = 1;
-    }
-  };
-  if (glass.size() > 0) with_threads(runtime.threads, solve);
+  if (glass.size() > 0)
+    with_threads(runtime.threads, [&] { solve(glass, options, observer, solution); });
   solution.energy = problem.energy(solution.state);
   return solution;
 }

@@ -28,8 +28,9 @@ struct AnnealOptions {
 
   AnnealMethod method = AnnealMethod::annealing;
   std::optional<Index> sweeps;  ///< by default from the problem's size
-  Index replicas = 64;          ///< rounded up to a multiple of 16; each 16 can use a thread
-  std::optional<double> hot;    ///< in units of the energy; by default from the problem's weights
+  std::optional<Index>
+      replicas;  ///< in groups of 16 or 64 that can each use a thread; by default 4 groups
+  std::optional<double> hot;  ///< in units of the energy; by default from the problem's weights
   std::optional<double> cold;
   Index seed = 1;
 };

@@ -37,7 +37,7 @@ constraints() {
   done
 }
 
-result=$(constraints | dbn anneal - --quiet)
+result=$(constraints | dbn anneal - --quiet --sweeps 20000)
 { read -r _ energy && read -r _ state; } <<<"$result"
 read -ra ones <<<"$state"
 

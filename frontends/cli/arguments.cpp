@@ -96,7 +96,7 @@ void declare_annealing(Add add, Arguments& arguments) {
   anneal.choice("--method", options.method, methods, "By default annealing");
   anneal.number("--sweeps", options.sweeps, 1, most, "Flips offered to each variable");
   anneal.number("--replicas", options.replicas, 1, AnnealOptions::most_replicas,
-                "States that search side by side; by default 64");
+                "States that search side by side");
   anneal.real("--hot", options.hot, "The highest temperature, in units of the energy");
   anneal.real("--cold", options.cold, "The lowest");
   anneal.seed().encoding().output(text_file).flag("--json", arguments.json, "Write JSON");

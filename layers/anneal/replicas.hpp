@@ -14,9 +14,14 @@ struct Candidate {
   Spins spins;
 };
 
+/// Where a sweep gets each spin's field from.
+enum class Fields {
+  summed,   ///< from the neighbours' spins: best while many spins move
+  kept,     ///< each flip updates the neighbours' fields, so a refused one costs one comparison
+  in_rows,  ///< the same with a row of fields for each replica, to which a flip adds a matrix row
+};
+
 /// Sixteen Metropolis chains on one glass, each in a vector lane and at a temperature of its own.
-/// While many spins move, a field is summed when it is needed. When few do, the fields are kept up
-/// to date instead, and a flip that every replica refuses costs one comparison.
 class alignas(64) Replicas {
  public:
   static constexpr Index count = line_floats;
@@ -28,11 +33,11 @@ class alignas(64) Replicas {
   void sweep();
 
   Spins spins(Index replica) const;
+  /// Must be followed by settle().
+  void set_spins(Index replica, const Spins& state);
   double energy(Index replica) const { return energies_[replica]; }
   /// What flipping a spin would add to the energy, just after settle().
-  float cost(Index replica, Index spin) const {
-    return -2 * spins_[spin * count + replica] * fields_[spin * count + replica];
-  }
+  float cost(Index replica, Index spin) const;
   /// The lowest energy at the end of any sweep, up to rounding.
   double record() const { return latest_.energy; }
 
@@ -48,11 +53,17 @@ class alignas(64) Replicas {
   const SpinGlass* glass_;
   RandomKey key_;
   Index sweeps_ = 0;
-  bool cached_ = true;     ///< whether sweeps keep the fields
-  Buffer spins_, fields_;  ///< spins x count
+  Fields mode_;
+  Buffer spins_;   ///< spins x count
+  Buffer fields_;  ///< the same, or in rows count x stride
   std::array<double, count> energies_{};
   Candidate latest_;  ///< the record by the running energies; without spins once it is checked
   Candidate best_;    ///< the record by exact energies
 };
+
+/// Where a field that is kept lies.
+inline Index field_place(const SpinGlass& glass, Index replica, Index spin) {
+  return glass.matrix.empty() ? spin * Replicas::count + replica : replica * glass.stride + spin;
+}
 
 }  // namespace dbn::annealing

@@ -7,10 +7,12 @@
 
 namespace dbn::annealing {
 
-Search::Search(const SpinGlass& glass, Index groups, TemperatureRange range, RandomKey key)
+Search::Search(const SpinGlass& glass, Index groups, TemperatureRange range, RandomKey key,
+               const std::optional<ByteGlass>& bytes)
     : glass_(glass), range_(range), key_(key / "trades"), ladder_(groups * Replicas::count) {
   std::iota(ladder_.begin(), ladder_.end(), 0);
   for (Index g = 0, rung = 0; g < groups; ++g) {
+    if (bytes) crowds_.emplace_back(*bytes, key / "crowd" / g);
     for (float& temperature : groups_.emplace_back(glass, key / g).temperatures) {
       temperature = range.at(rung++, std::ssize(ladder_));
     }
@@ -20,8 +22,12 @@ Search::Search(const SpinGlass& glass, Index groups, TemperatureRange range, Ran
 void Search::cool(Index begin, Index end, Index total) {
   parallel_jobs(std::ssize(groups_), [&](Index g) {
     for (Index sweep = begin; sweep < end; ++sweep) {
-      groups_[g].temperatures.fill(range_.at(sweep, total));
-      groups_[g].sweep();
+      if (crowds_.empty()) {
+        groups_[g].temperatures.fill(range_.at(sweep, total));
+        groups_[g].sweep();
+      } else {
+        crowds_[g].sweep(range_.at(sweep, total));
+      }
     }
   });
 }
@@ -53,10 +59,21 @@ void Search::trade_temperatures() {
   }
 }
 
+void Search::take_over_from_crowd(Index group) {
+  const std::array<double, Crowd::count> energies = crowds_[group].energies();
+  std::array<Index, Crowd::count> order{};
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](Index replica) { return energies[replica]; });
+  for (Index r = 0; r < Replicas::count; ++r)
+    groups_[group].set_spins(r, crowds_[group].spins(order[r]));
+  groups_[group].settle();
+}
+
 Spins Search::finish() {
   constexpr Index quenching_sweeps = 4;
   std::vector<Candidate> candidates(groups_.size());
   parallel_jobs(std::ssize(groups_), [&](Index g) {
+    if (!crowds_.empty()) take_over_from_crowd(g);
     groups_[g].temperatures.fill(0);
     for (Index sweep = 0; sweep < quenching_sweeps; ++sweep) groups_[g].sweep();
     Spins spins = groups_[g].settle().spins;
@@ -75,6 +92,7 @@ Spins Search::finish() {
 }
 
 double Search::record() const {
+  if (!crowds_.empty()) return std::ranges::min(crowds_.front().energies());
   return std::ranges::min_element(groups_, {}, &Replicas::record)->record();
 }
 

@@ -85,6 +85,16 @@ double unit_of(const SpinTerms& terms) {
   return std::ldexp(1.0, std::ilogb(largest));
 }
 
+// An odd number of lines keeps one column of many rows out of the same few sets of the cache.
+void fill_matrix(SpinGlass& glass) {
+  glass.stride = (divide_up(glass.size(), line_floats) | 1) * line_floats;
+  glass.matrix.resize(glass.size() * glass.stride);
+  for (Index i = 0; i < glass.size(); ++i) {
+    for (const auto [spin, weight] : glass.links_of(i))
+      glass.matrix[i * glass.stride + spin] = weight;
+  }
+}
+
 }  // namespace
 
 SpinGlass::SpinGlass(const Problem& problem) {
@@ -106,6 +116,7 @@ SpinGlass::SpinGlass(const Problem& problem) {
     starts.push_back(std::ssize(links));
   }
   offset = problem.energy(std::vector(problem.variables(), 1)) - unit * energy(Spins(size(), 1));
+  if (dense() && 4 * std::ssize(links) >= size() * size()) fill_matrix(*this);
 }
 
 double SpinGlass::field(const Spins& spins, Index spin) const {

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include <dbn/compute/buffer.hpp>
 #include <dbn/layers/anneal/problem.hpp>
 
 namespace dbn::annealing {
@@ -46,6 +47,10 @@ struct SpinGlass {
   std::vector<Index> starts{0};  ///< spin i has the links [starts[i], starts[i + 1])
   std::vector<Link> links;
   std::vector<double> exact_weights;  ///< of the links
+
+  /// If a quarter of all pairs are linked, the weights once more, in whole rows of `stride` floats.
+  Buffer matrix;
+  Index stride = 0;
 };
 
 }  // namespace dbn::annealing

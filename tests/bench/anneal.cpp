@@ -3,7 +3,7 @@
 // The scalar solver is restarted for SECONDS (3) at each of several run lengths. The target is the
 // lowest energy that it reached five times at one length. A solver's figure is its time divided by
 // the runs that reached the target, at the length that suits it best. Both get the same couplings
-// and temperatures. The annealer runs 16 replicas on each thread.
+// and temperatures. The annealer runs one group of replicas on each thread.
 
 #include <fmt/format.h>
 
@@ -68,9 +68,15 @@ class ScalarAnnealer {
       const float step = -2 * spins[i];
       spins[i] = -spins[i];
       change += step * fields[i];
+      if (glass_.matrix.empty()) {
 #pragma GCC unroll 4
-      for (const SpinGlass::Link& link : glass_.links_of(i))
-        fields[link.spin] += step * link.weight;
+        for (const SpinGlass::Link& link : glass_.links_of(i))
+          fields[link.spin] += step * link.weight;
+      } else {
+        const float* const row = &glass_.matrix[i * glass_.stride];
+#pragma GCC unroll 8
+        for (Index j = 0; j < size; ++j) fields[j] += step * row[j];
+      }
     }
     return change;
   }
@@ -179,9 +185,10 @@ void compare(std::string_view name, const Problem& problem, double seconds) {
   const auto [scalar_time, scalar_sweeps] = time_to(target, scalar);
   fmt::print("{:<10} energy {:<9.6g} scalar {:.1f} ms ({} sweeps)", name,
              glass.offset + glass.unit * target, 1000 * scalar_time, scalar_sweeps);
+  const std::optional<ByteGlass> bytes = ByteGlass::of(glass);
   for (const Index threads : {1, 2}) {
     const auto run = [&](Index sweeps) {
-      Search search(glass, threads, range, dbn::RandomKey(dice()));
+      Search search(glass, threads, range, dbn::RandomKey(dice()), bytes);
       search.cool(0, sweeps, sweeps);
       return search.finish();
     };

@@ -75,7 +75,7 @@ double distance_from_boltzmann(const std::vector<double>& counts, std::vector<do
 
 // Frustrated loops on a 10 x 10 x 10 lattice (Hen and others, 2015). No state can satisfy all of a
 // loop's links, and a hidden one satisfies all but one of each, so it is the lowest.
-std::pair<Problem, double> planted_loops(Index loops, unsigned seed) {
+std::pair<Problem, double> planted_loops(Index loops, bool whole, unsigned seed) {
   Dice dice(seed);
   const Tensor hidden = dice.bits(1, 1000);
   std::vector<ProblemTerm> terms;
@@ -89,9 +89,10 @@ std::pair<Problem, double> planted_loops(Index loops, unsigned seed) {
     }
     walk.erase(walk.begin(), std::ranges::find(walk, walk.back()));
     if (walk.size() < 5) continue;
+    const double strength = whole ? 1 : dice.uniform(0.5, 1.5);
     for (std::size_t k = 1; k < walk.size(); ++k) {
       const bool alike = hidden.values[walk[k - 1]] == hidden.values[walk[k]];
-      terms.push_back({walk[k - 1], walk[k], alike == (k == 1) ? 1.0 : -1.0});
+      terms.push_back({walk[k - 1], walk[k], alike == (k == 1) ? strength : -strength});
       lowest += terms.back().weight * (alike ? 1 : -1);
     }
     --loops;
@@ -124,6 +125,32 @@ TEST_CASE("replicas follow the Boltzmann distribution, each at its own temperatu
   }
 }
 
+TEST_CASE("a crowd follows the Boltzmann distribution, up to the largest fields that bytes hold") {
+  const std::vector<ProblemTerm> terms{{0, 0, -21}, {0, 1, 90}, {0, 2, -15}, {1, 2, 9},
+                                       {2, 3, 25},  {3, 3, 7},  {3, 4, -1}};
+  const Problem problem(ProblemFormat::ising, terms);
+  const annealing::SpinGlass glass(problem);
+  const annealing::ByteGlass bytes = annealing::ByteGlass::of(glass).value();
+  const std::vector<double> energies = all_energies(problem);
+  for (const double temperature : {35.0, 70.0, 1000.0}) {
+    annealing::Crowd crowd(bytes, RandomKey(4));
+    std::vector<double> counts(32);
+    for (Index sweep = 0; sweep < 4000; ++sweep) {
+      crowd.sweep(temperature / glass.unit);
+      for (Index r = 0; r < 64; ++r) ++counts[state_number(glass, crowd.spins(r))];
+    }
+    CHECK(distance_from_boltzmann(counts, energies, temperature) < 0.025);
+    for (Index r = 0; r < 64; ++r) {
+      CHECK(glass.unit * crowd.energies()[r] == energies[state_number(glass, crowd.spins(r))]);
+    }
+  }
+  for (const ProblemTerm& more : {ProblemTerm{0, 4, 1}, ProblemTerm{4, 4, 0.3}}) {
+    std::vector<ProblemTerm> unfit = terms;
+    unfit.push_back(more);
+    CHECK(!annealing::ByteGlass::of(annealing::SpinGlass({ProblemFormat::ising, unfit})));
+  }
+}
+
 TEST_CASE("replicas that share random numbers give a long chain its exact mean energy") {
   std::vector<ProblemTerm> links;
   for (Index i = 0; i < 2500; ++i) links.push_back({i, i + 1, 1});
@@ -136,6 +163,33 @@ TEST_CASE("replicas that share random numbers give a long chain its exact mean e
     for (Index r = 0; r < 16 && sweep >= 0; ++r) means[r] += replicas.energy(r) / 1000 / 2500;
   }
   for (Index r = 0; r < 16; ++r) CHECK(std::abs(means[r] + std::tanh(1 / (1 + r / 4.0))) < 0.004);
+
+  const annealing::ByteGlass bytes = annealing::ByteGlass::of(glass).value();
+  annealing::Crowd crowd(bytes, RandomKey(2));
+  double mean = 0;
+  for (Index sweep = -100; sweep < 1000; ++sweep) {
+    crowd.sweep(1.5);
+    if (sweep >= 0) mean += crowd.energies()[sweep % 64] / 1000 / 2500;
+  }
+  CHECK(std::abs(mean + std::tanh(1 / 1.5)) < 0.004);
+}
+
+TEST_CASE("each way of finding fields keeps the energies true") {
+  for (const double density : {0.02, 0.1, 0.5}) {
+    const annealing::SpinGlass glass(random_problem(ProblemFormat::qubo, 250, density, 3));
+    CHECK(glass.dense() == (density > 0.02));
+    CHECK(glass.matrix.empty() == (density < 0.5));
+    annealing::Replicas replicas(glass, RandomKey(5));
+    const double start = replicas.energy(0);
+    for (const double temperature : {5.0, 0.01, 5.0, 0.01}) {
+      replicas.temperatures.fill(temperature / glass.unit);
+      for (Index sweep = 0; sweep < 20; ++sweep) replicas.sweep();
+      for (Index r = 0; r < 16; ++r) {
+        CHECK(std::abs(replicas.energy(r) - glass.energy(replicas.spins(r))) < 1e-3);
+      }
+    }
+    CHECK(replicas.energy(0) < start);
+  }
 }
 
 TEST_CASE("tempering keeps each rung's distribution, even where single flips are frozen") {
@@ -167,6 +221,18 @@ TEST_CASE("both methods find the enumerated optimum of 20 variables") {
   }
 }
 
+TEST_CASE("annealing in bytes finds the enumerated optimum in each format") {
+  for (const ProblemFormat format : problem_formats) {
+    std::vector<ProblemTerm> terms = random_problem(format, 16, 0.3, 7).terms();
+    for (ProblemTerm& term : terms) term.weight = 0.375 * std::round(2 * term.weight);
+    const Problem problem(format, terms);
+    REQUIRE(annealing::ByteGlass::of(annealing::SpinGlass(problem)));
+    const Solution best = anneal(problem, {}, {.threads = 1});
+    CHECK(best.energy == lowest_energy(problem));
+    CHECK(best.state == anneal(problem, {}, {.threads = 2}).state);
+  }
+}
+
 TEST_CASE("the automatic temperatures suit weights of any size, and of very unequal sizes") {
   for (const double scale : {1e-200, 1e-6, 1e7, 1e90}) {
     const Problem problem = random_problem(ProblemFormat::ising, 14, 0.5, 1, scale);
@@ -180,9 +246,11 @@ TEST_CASE("the automatic temperatures suit weights of any size, and of very uneq
 
 TEST_CASE("both methods find planted optima of 1,000 variables") {
   for (const AnnealMethod method : {AnnealMethod::annealing, AnnealMethod::tempering}) {
-    const auto [problem, lowest] = planted_loops(400, static_cast<unsigned>(method));
-    CHECK(anneal(problem, {.method = method, .sweeps = 1}).energy > lowest);
-    CHECK(anneal(problem, {.method = method, .sweeps = 5000}).energy == lowest);
+    for (const bool whole : {true, false}) {
+      const auto [problem, lowest] = planted_loops(400, whole, static_cast<unsigned>(method));
+      CHECK(anneal(problem, {.method = method, .sweeps = 1}).energy > lowest + 1);
+      CHECK(std::abs(anneal(problem, {.method = method, .sweeps = 5000}).energy - lowest) < 1e-9);
+    }
   }
 }
 
