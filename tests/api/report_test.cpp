@@ -115,11 +115,11 @@ TEST_CASE("every kind of model gets a whole report") {
   const std::vector<std::pair<std::string, std::vector<std::string>>> cases{
       {"layers: [" + stack + ", {type: regressor}]", {"Residuals", "alt='unit 6'"}},
       {"{finetune: {method: autoencoder}, layers: [" + stack + "]}",
-       {"x.decoded", "The net, fine-tuned"}},
-      {"{finetune: {method: dbm}, layers: [" + stack + "]}", {"The net, tuned as dbm"}},
+       {"x.decoded", "All, fine-tuned"}},
+      {"{finetune: {method: dbm}, layers: [" + stack + "]}", {"All, tuned as dbm"}},
       {"{finetune: {method: up-down}, layers: [" + stack +
            ", {name: y, type: target}, {type: rbm, size: 5, from: [h, y]}]}",
-       {"The net, tuned as up-down", "for a given class"}},
+       {"All, tuned as up-down", "for a given class"}},
       {"layers: [{type: boltzmann, size: 3}]", {"class='loop'"}},
       {"layers: [{name: u, type: input, columns: [x1, x2]}, {name: g, type: rbm, size: 3}, "
        "{name: v, type: input}, {name: h, type: rbm, size: 3}, {type: classifier, from: [g, h, "

@@ -106,8 +106,9 @@ Html feature_map(const Tensor& features, const Groups& groups, RandomKey key) {
     return points;
   };
   const double diameter = std::clamp(200 / std::sqrt(features.rows), 3.0, 9.0);
-  for (auto group = groups.all.rbegin(); group != groups.all.rend(); ++group) {
-    plot.dots(points_of(*group), group->colour, diameter);
+  // The last group may be all the rest, which should lie below.
+  for (Index g = std::ssize(groups.all) - 1; g >= 0; --g) {
+    plot.dots(points_of(groups.all[g]), groups.all[g].colour, diameter);
   }
   for (const Groups::Group& group : groups.all) {
     if (groups.named && group.colour != "other")

@@ -34,7 +34,7 @@ std::string shown(double value) {
   if (std::isnan(value)) return "–";
   const double size = std::abs(value);
   const std::string digits =
-      size >= 1000 && size < 1e12 ? grouped(std::llround(size)) : fmt::format("{:.4g}", size);
+      size >= 1000 && size < 1e7 ? grouped(std::llround(size)) : fmt::format("{:.4g}", size);
   return value < 0 ? "−" + digits : digits;
 }
 

@@ -72,7 +72,8 @@ th { font-weight: 500; color: var(--soft) }
 .rows { width: 100% }
 .rows th, .rows td { padding: 5px 0 5px 14px; border-bottom: 1px solid var(--line); text-align: right }
 .rows th:first-child { padding-left: 0; text-align: left }
-.rows td:has(> p), .rows:has(.chips) th { text-align: left } .rows p { margin: 0; color: var(--ink) }
+.rows td:has(> p), .rows:has(.chips) th { text-align: left }
+.rows p { margin: 0; color: var(--ink); overflow-wrap: anywhere }
 .rows td:has(> small) { white-space: nowrap } .rows small { color: var(--soft); font-size: inherit }
 .meter { display: block; padding: 0 6px; border-radius: 4px; min-width: 70px; background:
   linear-gradient(90deg, rgb(var(--blue) / .25) calc(100% * var(--v)), var(--well) 0) }

@@ -9,7 +9,9 @@
 namespace dbn::page {
 namespace {
 
-bool is_finite(Point point) { return std::isfinite(point.x) && std::isfinite(point.y); }
+// So that differences are finite too.
+bool is_finite(double value) { return std::abs(value) < 1e300; }
+bool is_finite(Point point) { return is_finite(point.x) && is_finite(point.y); }
 
 void fit_axis(Plot::Axis& axis, std::span<const Point> points, double Point::* side) {
   double low = HUGE_VAL, high = -HUGE_VAL;
@@ -44,7 +46,7 @@ std::vector<Tick> ticks_of(const Plot::Axis& axis) {
                                 : step >= 1e3 ? std::pair(1e3, "k")
                                               : std::pair(1.0, "");
     ticks.push_back({value, k == 0 ? "0"
-                                   : fmt::format("{}{:.7g}{}", k < 0 ? "−" : "",
+                                   : fmt::format("{}{:.10g}{}", k < 0 ? "−" : "",
                                                  std::abs(value) / unit, suffix)});
   }
   return ticks;
@@ -128,7 +130,7 @@ Html histogram(std::span<const double> values, const std::string& of, const std:
                const std::string& colour) {
   constexpr Index bins = 36;
   std::vector<double> kept;
-  std::ranges::copy_if(values, std::back_inserter(kept), [](double v) { return std::isfinite(v); });
+  std::ranges::copy_if(values, std::back_inserter(kept), [](double v) { return is_finite(v); });
   if (kept.empty()) return {};
   std::ranges::sort(kept);
   const double low = kept.front(), bulk = kept[kept.size() * 98 / 100] - low;

@@ -162,6 +162,13 @@ Html show_rows(const Subject& subject, const MadeRows& rows) {
   return columns.empty() ? body : body + panels(as_table(graph.schema(), columns, rows));
 }
 
+Html if_narrow(const Graph& graph, FunctionRef<Html()> show) {
+  constexpr Index widest = 1'000'000;
+  return graph.width() <= widest
+             ? unless_refused(show)
+             : remark("Not shown for a model of over " + count_of(widest, "unit") + ".");
+}
+
 void append_columns(Columns& all, const Columns& more) {
   if (all.names.empty()) {
     all = more;
@@ -181,9 +188,9 @@ void append_columns(Columns& all, const Columns& more) {
 Section reconstructions_section(const Subject& subject) {
   if (!subject.data) return {};
   const Data data = subject.rows(18);
-  return {
-      "Reconstructions", "Rows of the data after a pass up to the top layer and back down.",
-      unless_refused([&] { return show_rows(subject, {reconstruct(subject.model, data), data}); })};
+  return {"Reconstructions", "Rows of the data after a pass up to the top layer and back down.",
+          if_narrow(subject.graph(),
+                    [&] { return show_rows(subject, {reconstruct(subject.model, data), data}); })};
 }
 
 Section samples_section(const Subject& subject) {
@@ -215,7 +222,7 @@ Section samples_section(const Subject& subject) {
           fmt::format("New rows from the model as {}{}, each after {} of a chain of its own.",
                       stage_words(subject.model.generative_stage()),
                       by_class ? ", for a given class" : "", count_of(options.steps, "Gibbs step")),
-          unless_refused(draw)};
+          if_narrow(graph, draw)};
 }
 
 }  // namespace dbn::page

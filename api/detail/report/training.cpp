@@ -77,7 +77,7 @@ Html curves(const Tensors& tensors, Stage stage, const std::vector<std::string>&
       // The validation loss chooses the epoch, but the error beside it says more to people.
       if (name == "validation_loss" || at->second.values.empty() || ++count > most_charts) continue;
       const Html title =
-          (stage == Stage::pretrained ? name_of(layer) : "The net") + ", " + stage_words(stage);
+          (stage == Stage::pretrained ? name_of(layer) : "All") + ", " + stage_words(stage);
       charts += curve_panel(title, name, at->second.values);
     }
   }
