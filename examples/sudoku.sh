@@ -37,12 +37,16 @@ constraints() {
   done
 }
 
-result=$(constraints | dbn anneal - --quiet --sweeps 20000)
-{ read -r _ energy && read -r _ state; } <<<"$result"
-read -ra ones <<<"$state"
-
+# Longer and longer runs, until the energy says that every constraint is kept.
 clues=${puzzle//./}
-((energy == -4 * 81 - 10 * ${#clues})) || { echo 'found no solution' >&2 && exit 1; }
+for sweeps in 10000 100000 1000000 none; do
+  [[ $sweeps != none ]] || { echo 'found no solution' >&2 && exit 1; }
+  result=$(constraints | dbn anneal - --quiet --sweeps "$sweeps")
+  { read -r _ energy && read -r _ state; } <<<"$result"
+  ((energy > -4 * 81 - 10 * ${#clues})) || break
+done
+
+read -ra ones <<<"$state"
 for variable in {0..728}; do
   ((ones[variable] == 0)) || printf %d $((variable % 9 + 1))
   ((variable % 81 < 80)) || echo
