@@ -28,10 +28,11 @@ void check_keys(const Description& description) {
     }
   };
   const bool has_head = description.head() != nullptr;
-  refuse_unless(settings.joint(), {"steps"}, "the method up-down or dbm");
+  refuse_unless(settings.joint(), {"algorithm", "steps"}, "the method up-down or dbm");
   refuse_unless(settings.joint() && has_head, {"head"}, "a head, and the method up-down or dbm");
   refuse_unless(settings.method == Method::dbm, {"mean_field_steps"}, "the method dbm");
-  refuse_unless(settings.method == Method::up_down, {"label_weight"}, "the method up-down");
+  refuse_unless(settings.method == Method::up_down, {"objective", "generative_weight"},
+                "the method up-down");
   refuse_unless(settings.method == Method::backprop || has_head,
                 {"label_smoothing", "class_weights"}, "a head");
   refuse_unless(!settings.joint() || has_head,

@@ -78,11 +78,15 @@ void FinetuneSettings::declare(Options& options) {
                  "How to fine-tune. `up-down` and `dbm` default to `sgd` and a `linear` schedule.");
   if (joint() && !was_joint) learning = {.schedule = Schedule::linear, .weight_decay = 2e-4};
   learning.declare(options);
+  options.choice("algorithm", algorithm, {"cd", "pcd", "tempering"},
+                 "`up-down` and `dbm`: the model's chains, as in pretraining.");
   options.add("steps", steps, {1, 1e6}, "`up-down` and `dbm`: Gibbs steps in each update.");
   options.add("mean_field_steps", mean_field_steps, {1, 1e6},
               "`dbm`: sweeps that infer the hidden layers in each update.");
-  options.add("label_weight", label_weight, {0, 1e3},
-              "`up-down`: the weight of log p(y given x) beside the top RBM's log p(x, y).");
+  options.choice("objective", objective, {"hybrid", "generative"},
+                 "`up-down` with a label: log p(y given x) and log p(x, y), or the second alone.");
+  options.add("generative_weight", generative_weight, {0, 1e3, true},
+              "The weight of log p(x, y) in `hybrid`.");
   options.section(
       "head", [&](Options& inner) { head.declare(inner); },
       "With `up-down` or `dbm` and a head: the backprop that follows.");

@@ -58,9 +58,11 @@ struct FinetuneSettings {
   Method method = Method::backprop;
   LearningSettings learning{.optimizer = Optimizer::adam, .schedule = Schedule::cosine};
   LearningSettings head = learning;
+  PretrainSettings::Algorithm algorithm = PretrainSettings::Algorithm::pcd;
   Index steps = 3;
   Index mean_field_steps = 10;
-  double label_weight = 1;
+  PretrainSettings::Objective objective = PretrainSettings::Objective::hybrid;
+  double generative_weight = 0.1;
   double dropout = 0;
   double input_dropout = 0;
   double label_smoothing = 0;

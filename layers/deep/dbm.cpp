@@ -58,7 +58,7 @@ Tensors dbm_start(const Pretraining& task) {
 
 Tensors train_dbm(const Pretraining& task) {
   const FinetuneSettings& settings = task.graph.description().settings().finetune;
-  const PretrainSettings chains{.algorithm = PretrainSettings::Algorithm::pcd,
+  const PretrainSettings chains{.algorithm = settings.algorithm,
                                 .steps = settings.steps,
                                 .learning = settings.learning,
                                 .variance_warmup = 0};

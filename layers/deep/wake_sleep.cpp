@@ -8,16 +8,21 @@
 namespace dbn {
 namespace {
 
-// Contrastive gives the weight 1 to log p(y | x), and its own to log p(x, y).
 PretrainSettings top_settings(const FinetuneSettings& settings) {
-  using Objective = PretrainSettings::Objective;
-  const bool hybrid = settings.label_weight > 0;
-  return {.steps = settings.steps,
+  return {.algorithm = settings.algorithm,
+          .steps = settings.steps,
           .learning = settings.learning,
           .variance_warmup = 0,
           .sample_visible = true,
-          .objective = hybrid ? Objective::hybrid : Objective::generative,
-          .generative_weight = hybrid ? 1 / settings.label_weight : 1};
+          .objective = settings.objective,
+          .generative_weight = settings.generative_weight};
+}
+
+double generative_weight(const Graph& graph) {
+  const FinetuneSettings& settings = graph.description().settings().finetune;
+  const bool hybrid =
+      graph.target_reader() && settings.objective == PretrainSettings::Objective::hybrid;
+  return hybrid ? settings.generative_weight : 1;
 }
 
 }  // namespace
@@ -74,9 +79,11 @@ double WakeSleep::learn(std::span<const Index> rows, const Update& update) {
     asleep_.at(task_.graph[task_.vertex].parents[part]).store(fantasy);
   });
   sleep(update.key / "sleep");
+  Step step = update.step;
+  step.rate *= generative_weight(task_.graph);
   for (const auto& entry : below_) {
-    teach_generation(entry.first, update.step);
-    teach_recognition(entry.first, update.step);
+    teach_generation(entry.first, step);
+    teach_recognition(entry.first, step);
   }
   return loss;
 }
@@ -189,8 +196,9 @@ Tensors train_up_down(const Pretraining& task) {
                                      graph[parent].units.width, graph[vertex].units.width));
     }
   }
-  const Plan plan = joint_plan(task, "up-down",
-                               graph.target_reader() ? "label loss" : "reconstruction error", 0.01);
+  const Plan plan =
+      joint_plan(task, "up-down", graph.target_reader() ? "label loss" : "reconstruction error",
+                 std::min(0.005 / generative_weight(graph), 0.05));
   return run_plan(task, plan, start, [&](const Tensors& tensors) -> std::unique_ptr<Learner> {
     return std::make_unique<WakeSleep>(task, tensors);
   });

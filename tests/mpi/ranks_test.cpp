@@ -77,8 +77,10 @@ TEST_CASE("ranks match one process on sparse rows, in an autoencoder, and in up-
       folder,
       start + "]\nfinetune: {method: autoencoder, optimizer: sgd, epochs: 2, input_dropout: 0.2}",
       "rows.svm", 3);
-  check_same_model(folder, start + ", {type: classifier}]\nfinetune: {method: up-down, epochs: 2}",
-                   "rows.svm", 2);
+  check_same_model(
+      folder,
+      start + ", {type: classifier}]\nfinetune: {method: up-down, algorithm: cd, epochs: 2}",
+      "rows.svm", 2);
 }
 
 TEST_CASE(
