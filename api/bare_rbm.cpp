@@ -36,6 +36,14 @@ Description bare_description(const Description& description, const Runtime& runt
                          : description.with({entry + ".scale=none", entry + ".units=bernoulli"});
 }
 
+bool passes(const Schema& schema, const Data& data) {
+  try {
+    return EncodedRows(schema, {&data, 1}, Observer::silent()).rows() > 0;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 // Makes one run of the epoch loop a piece of an endless one.
 class Continued : public Contrastive {
  public:
@@ -135,9 +143,10 @@ Graph BareRbm::graph_for(const Table& table, bool strict) const {
 
 Tensors BareRbm::fit(const Data& given) const {
   Data data = given.counted();
-  const Graph graph = graph_for(data.table);
   Tensors tensors;
   with_threads(runtime_.threads, [&] {
+    // A strict graph promises the range that int8 needs.
+    const Graph graph = graph_for(data.table, passes(graph_for(data.table, true).schema(), data));
     const detail::TrainingRows rows(graph, {&data, 1}, *runtime_.observer);
     Checkpoint none;
     tensors = detail::train_stages(graph, rows, false, {}, {*runtime_.observer, none});
@@ -165,7 +174,7 @@ Tensors BareRbm::partial_fit(Tensors tensors, const Data& given, Index seed) con
     Checkpoint none;
     const Monitor monitor{*runtime_.observer, none};
     const Tensors nothing;
-    const Precision precision = detail::training_precision(description_.settings());
+    const Precision precision = detail::layer_precision(graph, {&bare_hidden, 1});
     const Pretraining task{graph, bare_hidden, nothing, rows, precision, RandomKey(seed), monitor};
     Feed feed(graph, bare_hidden, nothing, rows, precision, 0);
     if (tensors.empty() || !plan.learning.rate) {

@@ -89,7 +89,7 @@ Stage Model::generative_stage() const {
 }
 
 const Net& Model::net(Stage stage, Index output, Precision precision) const {
-  if (!is_native(precision)) precision = Precision::f32;
+  precision = native_or_f32(precision);
   const std::scoped_lock lock(contents_->nets_mutex);
   return contents_->nets
       .try_emplace({stage, output, precision}, graph(), tensors(stage), std::span(&output, 1),

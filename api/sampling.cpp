@@ -105,7 +105,7 @@ Columns sample(const Model& model, const SampleOptions& options) {
   with_threads(model.runtime().threads, [&] {
     const detail::ModelledData data(model, {graph.schema(), {&row, 1}, Observer::silent()},
                                     model.generative_stage(),
-                                    detail::training_precision(graph.description().settings()));
+                                    detail::layer_precision(graph, graph.hidden()));
     const bool columns_known = options.given.size() > options.given.count(model.label_column());
     for (Index first = 0; first < options.rows; first += chains_at_once) {
       Clamps clamps =

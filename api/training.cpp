@@ -80,6 +80,9 @@ void check_before_training(const Graph& graph, bool finetunes, const TrainOption
   if (settings.precision == Settings::Arithmetic::bf16 && !is_native(Precision::bf16)) {
     options.runtime.observer->note("this CPU has no bf16, so training uses f32");
   }
+  if (settings.precision == Settings::Arithmetic::int8 && !is_native(Precision::int8)) {
+    options.runtime.observer->note("this CPU has no int8, so training uses f32");
+  }
   check_memory(graph);
   detail::check_method(graph);
   if (!finetunes || graph.outputs().empty()) {

@@ -20,9 +20,9 @@ ModelledData::ModelledData(const Model& model, EncodedRows encoded, Stage stage,
                            Precision precision)
     : graph(model.graph()), observer(*model.runtime().observer), rows(std::move(encoded)) {
   if (graph.hidden().empty()) throw InputError("the model has no rbm layer");
-  if (!is_native(precision)) precision = Precision::f32;
+  precision = native_or_f32(precision);
   if (is_machine(model, stage)) {
-    density = std::make_unique<MachineDensity>(graph, model.tensors(stage), precision);
+    density = std::make_unique<MachineDensity>(graph, model.tensors(stage), floating(precision));
   } else {
     density = std::make_unique<Stack>(graph, model.tensors(stage), precision);
   }

@@ -7,6 +7,7 @@
 #include <dbn/base/words.hpp>
 #include <dbn/detail/sharing.hpp>
 #include <dbn/finetune/finetune.hpp>
+#include <dbn/graph/dense_layer.hpp>
 #include <dbn/graph/stuck_units.hpp>
 #include <dbn/layers/deep/methods.hpp>
 
@@ -24,6 +25,19 @@ void report_stuck_units(const Graph& graph, const Tensors& tensors, Index vertex
       stuck.count, count_of(stuck.of, "unit"), quote(graph[vertex].name), section));
 }
 
+// Where docs/performance.md finds it as good as f32: states in [0, 1] on both sides, and enough
+// weights for their rounding errors to average out.
+bool int8_is_harmless(const Graph& graph, Index vertex) {
+  constexpr Index least_weights = 1 << 14;
+  Index inputs = 0;
+  for (const Index parent : graph[vertex].parents) inputs += graph[parent].units.width;
+  if (inputs * graph[vertex].units.width < least_weights) return false;
+  const auto fits = [&](Index side) {
+    return signal_precision(graph, side, Precision::int8) == Precision::int8;
+  };
+  return fits(vertex) && std::ranges::all_of(graph[vertex].parents, fits);
+}
+
 Tensors pretrain_layers(const Graph& graph, const TrainingRows& rows, const Monitor& monitor) {
   const RandomKey key = RandomKey(graph.description().settings().seed) / "pretrain";
   Tensors tensors;
@@ -31,13 +45,22 @@ Tensors pretrain_layers(const Graph& graph, const TrainingRows& rows, const Moni
     const std::string& name = graph[vertex].name;
     nest(tensors, "", monitor.checkpoint.step("pretrain " + name, [&] {
       return role<HiddenLayer>(*graph[vertex].layer)
-          ->pretrain({graph, vertex, tensors, rows.inputs,
-                      training_precision(graph.description().settings()), key / name, monitor,
-                      &rows.targets});
+          ->pretrain({graph, vertex, tensors, rows.inputs, layer_precision(graph, {&vertex, 1}),
+                      key / name, monitor, &rows.targets});
     }));
     report_stuck_units(graph, tensors, vertex, rows.inputs, "pretrain", monitor.observer);
   }
   return tensors;
+}
+
+// Of itself, int8 serves classifiers alone. A regressor or a decoder has to be right to more
+// digits.
+Precision backprop_precision(const Graph& graph) {
+  const Settings& settings = graph.description().settings();
+  const bool may_round =
+      settings.precision == Settings::Arithmetic::int8 ||
+      (graph.head() && graph.schema().task() == Task::classification && !graph.hidden().empty());
+  return may_round ? layer_precision(graph, graph.hidden()) : training_precision(settings);
 }
 
 Tensors run_backprop(const Graph& graph, Tensors start, const Examples& training,
@@ -50,8 +73,7 @@ Tensors run_backprop(const Graph& graph, Tensors start, const Examples& training
     validation.emplace(Examples{checked->inputs, checked->targets, checked->targets.labelled});
   }
   Tensors tuned = monitor.checkpoint.step("finetune", [&] {
-    return finetune_graph(graph, std::move(start),
-                          training_precision(graph.description().settings()), training, validation,
+    return finetune_graph(graph, std::move(start), backprop_precision(graph), training, validation,
                           monitor);
   });
   for (const Index vertex : graph.hidden()) {
@@ -95,8 +117,21 @@ Graph fit_graph(const Description& description, std::span<const Data> parts, boo
 }
 
 Precision training_precision(const Settings& settings) {
-  const bool narrow = settings.precision != Settings::Arithmetic::f32;
-  return narrow && is_native(Precision::bf16) ? Precision::bf16 : Precision::f32;
+  return settings.precision == Settings::Arithmetic::f32 ? Precision::f32
+                                                         : native_or_f32(Precision::bf16);
+}
+
+Precision layer_precision(const Graph& graph, std::span<const Index> vertices) {
+  const Settings& settings = graph.description().settings();
+  const auto suits_int8 = [&](Index vertex) {
+    if (!role<HiddenLayer>(*graph[vertex].layer)->takes_int8()) return false;
+    return settings.precision == Settings::Arithmetic::int8 ||
+           (settings.precision == Settings::Arithmetic::automatic &&
+            int8_is_harmless(graph, vertex));
+  };
+  return is_native(Precision::int8) && std::ranges::all_of(vertices, suits_int8)
+             ? Precision::int8
+             : training_precision(settings);
 }
 
 TrainingRows::TrainingRows(const Graph& graph, std::span<Data> parts, Observer& observer,

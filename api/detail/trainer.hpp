@@ -32,7 +32,11 @@ Tensors finetune_stages(const Graph& graph, Tensors tensors, const TrainingRows&
 Tensors train_stages(const Graph& graph, const TrainingRows& rows, bool finetunes,
                      const std::optional<Data>& valid, const Monitor& monitor);
 
+/// f32 or bf16.
 Precision training_precision(const Settings& settings);
+/// For the weights of these hidden vertices: that, or int8 if it was asked for or costs them no
+/// quality.
+Precision layer_precision(const Graph& graph, std::span<const Index> vertices);
 
 /// Resumes the checkpoint of `options`, or says what becomes of one that is there.
 Checkpoint open_checkpoint(const TrainOptions& options, std::function<std::string()> fingerprint);

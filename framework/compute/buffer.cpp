@@ -2,10 +2,13 @@
 
 #include <sys/mman.h>
 
+#include <memory>
 #include <new>
 
 namespace dbn {
 namespace {
+
+constexpr Index huge_page = 2 << 20;
 
 struct ScratchStack {
   std::vector<Buffer> buffers;
@@ -17,7 +20,6 @@ thread_local ScratchStack scratch;
 }  // namespace
 
 void* allocate_lines(std::size_t bytes) {
-  constexpr Index huge_page = 2 << 20;
   const bool large = bytes >= huge_page / 4;
   const Index alignment = large ? huge_page : line_floats * sizeof(float);
   const std::size_t size = round_up(static_cast<Index>(bytes), alignment);
@@ -25,6 +27,18 @@ void* allocate_lines(std::size_t bytes) {
   if (block == nullptr) throw std::bad_alloc();
   if (large) madvise(block, size, MADV_HUGEPAGE);
   return block;
+}
+
+void resize_large(std::vector<float>& values, std::size_t count) {
+  if (count > values.capacity()) {
+    values.reserve(count);
+    void* start = values.data();
+    std::size_t bytes = count * sizeof(float);
+    if (std::align(huge_page, huge_page, start, bytes) != nullptr) {
+      madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+    }
+  }
+  values.resize(count);
 }
 
 ScratchTile::ScratchTile(const Tile& shape) : Tile(shape) {

@@ -10,6 +10,9 @@ namespace dbn {
 /// Memory that starts on a cache line. Large blocks ask for huge pages.
 void* allocate_lines(std::size_t bytes);
 
+/// Resizes `values`. New memory asks for huge pages, which are several times quicker to get.
+void resize_large(std::vector<float>& values, std::size_t count);
+
 template <class Value>
 struct LineAllocator {
   using value_type = Value;

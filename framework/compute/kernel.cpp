@@ -59,13 +59,18 @@ const dnnl::engine& engine() {
 Tag panel_layout(const KernelShape& shape) {
   constexpr std::array row_pairs{Tag::BA16a16b2a, Tag::BA16a32b2a, Tag::BA16a48b2a,
                                  Tag::BA16a64b2a};
-  return shape.precision == Precision::bf16 ? row_pairs.at(shape.columns / 16 - 1) : Tag::ab;
+  constexpr std::array row_quads{Tag::BA16a16b4a, Tag::BA16a32b4a, Tag::BA16a48b4a,
+                                 Tag::BA16a64b4a};
+  if (shape.precision == Precision::f32) return Tag::ab;
+  return (shape.precision == Precision::bf16 ? row_pairs : row_quads).at(shape.columns / 16 - 1);
 }
 
 dnnl::matmul::primitive_desc describe(const KernelShape& shape) {
   const Type type = shape.precision == Precision::bf16 ? Type::bf16 : Type::f32;
-  const dnnl::memory::desc left({shape.rows, shape.depth}, type, Tag::ab);
-  const dnnl::memory::desc panel({shape.depth, shape.columns}, type, panel_layout(shape));
+  const bool whole = shape.precision == Precision::int8;
+  const dnnl::memory::desc left({shape.rows, shape.depth}, whole ? Type::u8 : type, Tag::ab);
+  const dnnl::memory::desc panel({shape.depth, shape.columns}, whole ? Type::s8 : type,
+                                 panel_layout(shape));
   const dnnl::memory::desc out({shape.rows, shape.columns}, Type::f32, Tag::ab);
   dnnl::primitive_attr attributes;
   attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);  // the only thread-safe mode
@@ -120,6 +125,12 @@ class Kernel {
   Index scratch_floats_;
 };
 
+bool has_fast_kernel(Precision precision, dnnl::cpu_isa instructions) {
+  const auto wanted = static_cast<unsigned>(instructions);
+  return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & wanted) == wanted &&
+         kernel_name({precision, 100, panel_width, 256}).starts_with("brg");
+}
+
 }  // namespace
 
 void run_kernel(const KernelShape& shape, const void* left, const void* panel, float* out) {
@@ -139,13 +150,11 @@ void run_kernel(const KernelShape& shape, const void* left, const void* panel, f
 std::string kernel_name(const KernelShape& shape) { return describe(shape).impl_info_str(); }
 
 bool is_native(Precision precision) {
-  // Elsewhere bf16 is missing, or emulated and slower than f32.
-  static const bool has_bf16 = [] {
-    const auto wanted = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_bf16);
-    return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & wanted) == wanted &&
-           kernel_name({Precision::bf16, 100, panel_width, 256}).starts_with("brg");
-  }();
-  return precision == Precision::f32 || has_bf16;
+  if (precision == Precision::f32) return true;
+  // Elsewhere bf16 is missing, or emulated and slower than f32; and int8 saturates in silence.
+  static const bool has_bf16 = has_fast_kernel(Precision::bf16, dnnl::cpu_isa::avx512_core_bf16);
+  static const bool has_int8 = has_fast_kernel(Precision::int8, dnnl::cpu_isa::avx512_core_vnni);
+  return precision == Precision::bf16 ? has_bf16 : has_int8;
 }
 
 }  // namespace dbn

@@ -9,6 +9,7 @@ namespace dbn {
 
 /// out[rows x columns] (+)= left[rows x depth] . panel[depth x columns], on one thread.
 /// `left` and `out` are dense and row-major; `panel` is laid out as in RightMatrix.
+/// int8 gives the sums of the levels' products.
 struct KernelShape {
   Precision precision = Precision::f32;
   Index rows = 0;

@@ -12,16 +12,16 @@ void LeftMatrix::reshape(Index rows, Index depth) {
   words_.assign(rows * stride_, 0);
 }
 
-void LeftMatrix::store(const Tile& tile) {
+void LeftMatrix::store(const Tile& tile, Dither dither) {
   const Index word = tile.first_column / values_per_word(precision_);
-  pack(tile, {precision_, Pairing::along_row, false}, &words_[tile.first_row * stride_ + word],
-       stride_);
+  pack(tile, {precision_, Pairing::along_row, false, {gain_, nullptr, dither}},
+       &words_[tile.first_row * stride_ + word], stride_);
 }
 
-void LeftMatrix::store_transposed(const Tile& tile, Index first_depth) {
+void LeftMatrix::store_transposed(const Tile& tile, Index first_depth, Dither dither) {
   const Index word = (first_depth + tile.first_row) / values_per_word(precision_);
-  pack(tile, {precision_, Pairing::along_column, true}, &words_[tile.first_column * stride_ + word],
-       stride_);
+  pack(tile, {precision_, Pairing::along_column, true, {gain_, nullptr, dither}},
+       &words_[tile.first_column * stride_ + word], stride_);
 }
 
 void RightMatrix::reshape(Index depth, Index columns) {
@@ -31,23 +31,34 @@ void RightMatrix::reshape(Index depth, Index columns) {
   // A kernel may read the zeros up to its next block of 16 rows, counted from any first depth.
   word_rows_ = divide_up(depth, values_per_word(precision_)) + 15;
   words_.assign(word_rows_ * round_up(columns, line_floats), 0);
+  if (precision_ == Precision::int8) set_ranges(std::vector<float>(columns, range_));
 }
 
-void RightMatrix::store(const Tile& tile, Index first_depth) {
+void RightMatrix::set_ranges(std::span<const float> ranges) {
+  constexpr float least_range = 1e-20F;
+  steps_.resize(round_up(columns_, line_floats));
+  gains_.resize(steps_.size());
+  for (Index c = 0; c < columns_; ++c) {
+    steps_[c] = std::max(ranges[c], least_range) / right_levels;
+    gains_[c] = 1 / steps_[c];
+  }
+}
+
+void RightMatrix::store(const Tile& tile, Index first_depth, Dither dither) {
   for (Index c = 0; c < tile.columns; c += panel_width) {
-    const Tile part{tile.data + c, tile.rows, std::min(panel_width, tile.columns - c), tile.stride};
     const Index column = tile.first_column + c;
-    pack(part, {precision_, Pairing::along_column, false},
+    const Tile part{tile.data + c, tile.rows,      std::min(panel_width, tile.columns - c),
+                    tile.stride,   tile.first_row, column};
+    pack(part, {precision_, Pairing::along_column, false, {0, gains_.data(), dither}},
          panel(column, first_depth + tile.first_row), panel_stride(column));
   }
 }
 
-void RightMatrix::store_transposed(const Tile& tile) {
+void RightMatrix::store_transposed(const Tile& tile, Dither dither) {
   for (Index r = 0; r < tile.rows; r += panel_width) {
-    const Tile part{tile.row(r), std::min(panel_width, tile.rows - r), tile.columns, tile.stride};
-    const Index column = tile.first_row + r;
-    pack(part, {precision_, Pairing::along_row, true}, panel(column, tile.first_column),
-         panel_stride(column));
+    const Tile part = tile.some_rows(r, panel_width);
+    pack(part, {precision_, Pairing::along_row, true, {0, gains_.data(), dither}},
+         panel(part.first_row, tile.first_column), panel_stride(part.first_row));
   }
 }
 

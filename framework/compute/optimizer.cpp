@@ -30,21 +30,24 @@ struct Decay {
   }
 };
 
-void sgd_step(const Step& step, const float* gradient, Index count, float* values, float* speeds) {
+float sgd_step(const Step& step, const float* gradient, Index count, float* values, float* speeds) {
   const auto momentum = hn::Set(floats, step.momentum);
   const auto by_gradient = hn::Set(floats, -step.rate * step.gradient_scale);
   const Decay decay(step);
+  auto largest = hn::Zero(floats);
   for (Index i = 0; i < count; i += lanes) {
     const auto value = hn::Load(floats, values + i);
     const auto push = hn::MulSub(by_gradient, hn::Load(floats, gradient + i), decay.of(value));
     const auto speed = hn::MulAdd(momentum, hn::Load(floats, speeds + i), push);
     hn::Store(speed, floats, speeds + i);
     hn::Store(value + speed, floats, values + i);
+    largest = hn::Max(largest, hn::Abs(value + speed));
   }
+  return hn::GetLane(hn::MaxOfLanes(floats, largest));
 }
 
-void adam_step(const Step& step, const float* gradient, Index count, float* values, float* means,
-               float* squares) {
+float adam_step(const Step& step, const float* gradient, Index count, float* values, float* means,
+                float* squares) {
   constexpr double square_decay = 0.999;
   const double mean_weight = 1 - std::pow(step.momentum, step.number + 1);
   const double square_weight = 1 - std::pow(square_decay, step.number + 1);
@@ -54,6 +57,7 @@ void adam_step(const Step& step, const float* gradient, Index count, float* valu
   const auto floor = hn::Set(floats, 1e-16 * square_weight);
   const auto rate = hn::Set(floats, step.rate * std::sqrt(square_weight) / mean_weight);
   const Decay decay(step);
+  auto largest = hn::Zero(floats);
   for (Index i = 0; i < count; i += lanes) {
     const auto g = scale * hn::Load(floats, gradient + i);
     auto mean = hn::Load(floats, means + i);
@@ -65,8 +69,11 @@ void adam_step(const Step& step, const float* gradient, Index count, float* valu
     // An estimate good to 3 digits only changes the step's length by as much.
     const auto direction = mean * hn::ApproximateReciprocalSqrt(square + floor);
     const auto value = hn::Load(floats, values + i);
-    hn::Store(value - hn::MulAdd(rate, direction, decay.of(value)), floats, values + i);
+    const auto moved = value - hn::MulAdd(rate, direction, decay.of(value));
+    hn::Store(moved, floats, values + i);
+    largest = hn::Max(largest, hn::Abs(moved));
   }
+  return hn::GetLane(hn::MaxOfLanes(floats, largest));
 }
 
 }  // namespace
@@ -91,12 +98,11 @@ void Exchange::after_update(std::span<float> parameters) const {
   for (float& value : parameters) value *= share;
 }
 
-void apply_step(const Step& step, const float* gradient, Index count, const Trainable& arrays) {
+float apply_step(const Step& step, const float* gradient, Index count, const Trainable& arrays) {
   if (step.optimizer == Optimizer::sgd) {
-    HWY_DYNAMIC_DISPATCH(sgd_step)(step, gradient, count, arrays[0], arrays[1]);
-  } else {
-    HWY_DYNAMIC_DISPATCH(adam_step)(step, gradient, count, arrays[0], arrays[1], arrays[2]);
+    return HWY_DYNAMIC_DISPATCH(sgd_step)(step, gradient, count, arrays[0], arrays[1]);
   }
+  return HWY_DYNAMIC_DISPATCH(adam_step)(step, gradient, count, arrays[0], arrays[1], arrays[2]);
 }
 
 }  // namespace dbn

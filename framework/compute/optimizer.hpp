@@ -39,7 +39,7 @@ struct Step {
 /// What a set of parameters will be used for. It decides which copies are kept.
 struct Use {
   Precision precision = Precision::f32;
-  bool backward = false;               ///< products with the transposed weights
+  std::optional<Precision> backward;   ///< that of products with the transposed weights, if any
   std::optional<Optimizer> optimizer;  ///< none: the parameters stay fixed
 
   Index moments() const { return !optimizer ? 0 : optimizer == Optimizer::sgd ? 1 : 2; }
@@ -54,7 +54,7 @@ using Trainable = std::array<float*, 3>;
 /// What a checkpoint calls those arrays.
 inline constexpr std::array<const char*, 3> trainable_suffixes{"", "#moment1", "#moment2"};
 
-/// Updates `count` values, a multiple of 16.
-void apply_step(const Step& step, const float* gradient, Index count, const Trainable& arrays);
+/// Updates `count` values, a multiple of 16. Returns the largest magnitude among them.
+float apply_step(const Step& step, const float* gradient, Index count, const Trainable& arrays);
 
 }  // namespace dbn

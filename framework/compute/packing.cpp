@@ -1,6 +1,7 @@
 #include <dbn/compute/packing.hpp>
 
 #include <algorithm>
+#include <bit>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dbn/compute/packing.cpp"
@@ -17,6 +18,7 @@ constexpr hn::ScalableTag<float> floats;
 constexpr hn::RebindToUnsigned<decltype(floats)> words;
 constexpr Index lanes = hn::MaxLanes(floats);
 using Vector = hn::Vec<decltype(floats)>;
+using Words = hn::Vec<decltype(words)>;
 
 // Lanes 0, 2, 4... and 1, 3, 5... of `low` followed by `high`.
 #if HWY_TARGET == HWY_SCALAR
@@ -35,7 +37,70 @@ HWY_INLINE Vector bf16_pairs(Vector first, Vector second) {
   return hn::BitCast(floats, low | high);
 }
 
-// Three views of a tile as a matrix of words. load(i, j) gives words (i, j...j + lanes).
+// The byte `to` of each word gets the byte 1 of that of `from`.
+template <int to>
+HWY_INLINE Words with_level(Words others, Words from) {
+  const Words moved = to == 0 ? hn::ShiftRight<8>(from) : hn::ShiftLeft<(to + 3) % 4 * 8>(from);
+  return hn::OrAnd(others, moved, hn::Set(words, 0xFFU << 8 * to));
+}
+
+// Makes words of four levels.
+class Quantiser {
+ public:
+  HWY_INLINE Quantiser(const Tile& tile, const Quantising& how)
+      : dither_(how.dither),
+        first_offsets_(hn::Iota(words, 0) * hn::Set(words, dither_.by_column) +
+                       hn::Set(words, dither_.at(tile.first_row, tile.first_column))) {}
+
+  // values[k] starts at the tile's (r + k rows, c + k columns).
+  template <Index rows, Index columns>
+  HWY_INLINE Words of(const Vector (&values)[4], Vector gain, Index r, Index c) const {
+    const Words step = hn::Set(words, dither_.at(rows, columns) - dither_.phase);
+    Words offsets = first_offsets_ + hn::Set(words, dither_.at(r, c) - dither_.phase);
+    Words levels[4];
+#pragma GCC unroll 4
+    for (Index k = 0; k < 4; ++k, offsets += step) {
+      // Beside 1.5 * 2^15, a float's byte 0 counts 256ths and its byte 1 is the floor.
+      const Words addend = hn::OrAnd(hn::Set(words, 0x47400000), offsets, hn::Set(words, 0xFF));
+      levels[k] = hn::BitCast(words, hn::MulAdd(values[k], gain, hn::BitCast(floats, addend)));
+    }
+    const Words low = with_level<1>(with_level<0>(hn::Zero(words), levels[0]), levels[1]);
+    return with_level<3>(with_level<2>(low, levels[2]), levels[3]);
+  }
+
+ private:
+  Dither dither_;
+  Words first_offsets_;
+};
+
+// Given byte k of word j as value j of the k-th run of lanes, puts the bytes in the values' order.
+HWY_INLINE Words in_order(Words quads) {
+#if HWY_TARGET == HWY_SCALAR
+  return quads;
+#else
+  constexpr unsigned blocks = lanes / 4;
+  const Words lane = hn::Iota(words, 0);
+  const Words bytes =
+      hn::Set(words, 0x0C080400) + (lane & hn::Set(words, 3)) * hn::Set(words, 0x01010101);
+  const Words order = hn::ShiftLeft<2>(lane & hn::Set(words, blocks - 1)) +
+                      hn::ShiftRight<std::countr_zero(blocks)>(lane);
+  return hn::TableLookupLanes(hn::TableLookupBytes(quads, bytes), hn::IndicesFromVec(words, order));
+#endif
+}
+
+// A tile's values from (r, c) on, with zeros past its last column or row.
+HWY_INLINE Vector within_row(const Tile& tile, Index r, Index c) {
+  if (HWY_LIKELY(c + lanes <= tile.columns)) return hn::LoadU(floats, tile.row(r) + c);
+  if (c >= tile.columns) return hn::Zero(floats);
+  return hn::IfThenElseZero(hn::FirstN(floats, tile.columns - c),
+                            hn::LoadU(floats, tile.row(r) + c));
+}
+
+HWY_INLINE Vector within_column(const Tile& tile, Index r, Index c) {
+  return HWY_LIKELY(r < tile.rows) ? hn::LoadU(floats, tile.row(r) + c) : hn::Zero(floats);
+}
+
+// Views of a tile as a matrix of words. load(i, j) gives words (i, j...j + lanes).
 struct Singles {
   Tile tile;
   Index rows = tile.rows, columns = tile.columns;
@@ -45,14 +110,8 @@ struct Singles {
 struct PairsAlongRow {
   Tile tile;
   Index rows = tile.rows, columns = divide_up(tile.columns, 2);
-  HWY_INLINE Vector values(Index i, Index c) const {
-    if (HWY_LIKELY(c + lanes <= tile.columns)) return hn::LoadU(floats, tile.row(i) + c);
-    if (c >= tile.columns) return hn::Zero(floats);
-    return hn::IfThenElseZero(hn::FirstN(floats, tile.columns - c),
-                              hn::LoadU(floats, tile.row(i) + c));
-  }
   HWY_INLINE Vector load(Index i, Index j) const {
-    const Vector low = values(i, 2 * j), high = values(i, 2 * j + lanes);
+    const Vector low = within_row(tile, i, 2 * j), high = within_row(tile, i, 2 * j + lanes);
     return bf16_pairs(evens(low, high), odds(low, high));
   }
 };
@@ -61,10 +120,37 @@ struct PairsAlongColumn {
   Tile tile;
   Index rows = divide_up(tile.rows, 2), columns = tile.columns;
   HWY_INLINE Vector load(Index i, Index j) const {
-    const float* first = tile.row(2 * i) + j;
-    const bool paired = 2 * i + 1 < tile.rows;
-    return bf16_pairs(hn::LoadU(floats, first),
-                      paired ? hn::LoadU(floats, first + tile.stride) : hn::Zero(floats));
+    return bf16_pairs(hn::LoadU(floats, tile.row(2 * i) + j), within_column(tile, 2 * i + 1, j));
+  }
+};
+
+struct QuadsAlongRow {
+  Tile tile;
+  Quantising how;
+  Quantiser quantiser;
+  Index rows = tile.rows, columns = divide_up(tile.columns, 4);
+  HWY_INLINE Vector load(Index i, Index j) const {
+    Vector values[4];
+#pragma GCC unroll 4
+    for (Index k = 0; k < 4; ++k) values[k] = within_row(tile, i, 4 * j + k * lanes);
+    const float gain = how.gains != nullptr ? how.gains[tile.first_row + i] : how.gain;
+    return hn::BitCast(floats,
+                       in_order(quantiser.of<0, lanes>(values, hn::Set(floats, gain), i, 4 * j)));
+  }
+};
+
+struct QuadsAlongColumn {
+  Tile tile;
+  Quantising how;
+  Quantiser quantiser;
+  Index rows = divide_up(tile.rows, 4), columns = tile.columns;
+  HWY_INLINE Vector load(Index i, Index j) const {
+    Vector values[4];
+#pragma GCC unroll 4
+    for (Index k = 0; k < 4; ++k) values[k] = within_column(tile, 4 * i + k, j);
+    const Vector gain = how.gains != nullptr ? hn::LoadU(floats, how.gains + tile.first_column + j)
+                                             : hn::Set(floats, how.gain);
+    return hn::BitCast(floats, quantiser.of<1, 0>(values, gain, 4 * i, j));
   }
 };
 
@@ -95,7 +181,7 @@ HWY_INLINE void transpose(Vector (&block)[lanes]) {
 }
 
 template <class View>
-void write_straight(const View view, float* out, Index stride) {
+HWY_NOINLINE void write_straight(const View view, float* out, Index stride) {
   for (Index i = 0; i < view.rows; ++i) {
     for (Index j = 0; j < view.columns; j += lanes) {
       store_first(view.load(i, j), view.columns - j, out + i * stride + j);
@@ -103,18 +189,32 @@ void write_straight(const View view, float* out, Index stride) {
   }
 }
 
+// Rows of words go through a small buffer, so that one transposing routine serves every view.
+HWY_NOINLINE void write_block_transposed(const float* in, Index rows, Index columns, float* out,
+                                         Index stride) {
+  Vector block[lanes];
+#pragma GCC unroll 16
+  for (Index k = 0; k < lanes; ++k) block[k] = hn::Load(floats, in + k * lanes);
+  transpose(block);
+  if (HWY_LIKELY(rows == lanes && columns >= lanes)) {
+#pragma GCC unroll 16
+    for (Index k = 0; k < lanes; ++k) hn::StoreU(block[k], floats, out + k * stride);
+    return;
+  }
+#pragma GCC unroll 16
+  for (Index k = 0; k < lanes; ++k) {
+    if (k < columns) store_first(block[k], rows, out + k * stride);
+  }
+}
+
 template <class View>
-void write_transposed(const View view, float* out, Index stride) {
+HWY_NOINLINE void write_transposed(const View view, float* out, Index stride) {
+  HWY_ALIGN float block[lanes * lanes] = {};
   for (Index j = 0; j < view.columns; j += lanes) {
     for (Index i = 0; i < view.rows; i += lanes) {
-      Vector block[lanes];
-#pragma GCC unroll 16
-      for (Index k = 0; k < lanes; ++k) block[k] = view.load(std::min(i + k, view.rows - 1), j);
-      transpose(block);
-#pragma GCC unroll 16
-      for (Index k = 0; k < lanes; ++k) {
-        if (j + k < view.columns) store_first(block[k], view.rows - i, out + (j + k) * stride + i);
-      }
+      const Index rows = std::min(lanes, view.rows - i);
+      for (Index k = 0; k < rows; ++k) hn::Store(view.load(i + k, j), floats, block + k * lanes);
+      write_block_transposed(block, rows, view.columns - j, out + j * stride + i, stride);
     }
   }
 }
@@ -124,13 +224,17 @@ void write(const View& view, bool transposed, float* out, Index stride) {
   transposed ? write_transposed(view, out, stride) : write_straight(view, out, stride);
 }
 
-void pack_tile(const Tile& tile, Packing packing, float* out, Index stride) {
-  if (packing.precision == Precision::f32) {
-    write(Singles{tile}, packing.transposed, out, stride);
-  } else if (packing.pairing == Pairing::along_row) {
-    write(PairsAlongRow{tile}, packing.transposed, out, stride);
+void pack_tile(const Tile& tile, const Packing& packing, float* out, Index stride) {
+  const auto& [precision, pairing, transposed, how] = packing;
+  const bool along_row = pairing == Pairing::along_row;
+  if (precision == Precision::f32) {
+    write(Singles{tile}, transposed, out, stride);
+  } else if (precision == Precision::bf16) {
+    along_row ? write(PairsAlongRow{tile}, transposed, out, stride)
+              : write(PairsAlongColumn{tile}, transposed, out, stride);
   } else {
-    write(PairsAlongColumn{tile}, packing.transposed, out, stride);
+    along_row ? write(QuadsAlongRow{tile, how, {tile, how}}, transposed, out, stride)
+              : write(QuadsAlongColumn{tile, how, {tile, how}}, transposed, out, stride);
   }
 }
 
@@ -143,7 +247,7 @@ namespace dbn {
 
 HWY_EXPORT(pack_tile);
 
-void pack(const Tile& tile, Packing packing, float* words, Index stride) {
+void pack(const Tile& tile, const Packing& packing, float* words, Index stride) {
   HWY_DYNAMIC_DISPATCH(pack_tile)(tile, packing, words, stride);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <dbn/compute/dither.hpp>
 #include <dbn/compute/precision.hpp>
 #include <dbn/compute/tile.hpp>
 
@@ -7,17 +8,26 @@ namespace dbn {
 
 /// Which neighbours share a 32-bit word when values are narrower than one.
 enum class Pairing {
-  along_row,     ///< (r, c) and (r, c + 1)
-  along_column,  ///< (r, c) and (r + 1, c)
+  along_row,     ///< (r, c), (r, c + 1)...
+  along_column,  ///< (r, c), (r + 1, c)...
+};
+
+/// How values become int8. They must fit: a level past the last one wraps around.
+struct Quantising {
+  float gain = 1;  ///< levels for a value of 1
+  /// If not null, a gain for each row (along_row) or column (along_column) of the whole matrix.
+  const float* gains = nullptr;
+  Dither dither;
 };
 
 struct Packing {
   Precision precision;
   Pairing pairing;
   bool transposed;  ///< the matrix of words is written transposed
+  Quantising int8;
 };
 
-/// Narrows a tile into words, `stride` of them to a row. An odd value out is paired with zero.
-void pack(const Tile& tile, Packing packing, float* words, Index stride);
+/// Narrows a tile into words, `stride` of them to a row. Zeros complete the last word.
+void pack(const Tile& tile, const Packing& packing, float* words, Index stride);
 
 }  // namespace dbn

@@ -8,7 +8,8 @@
 
 namespace dbn {
 
-/// left . right[first_depth...], where the left side is dense or sparse.
+/// left . right[first_depth...], where the left side is sparse, or dense and of the right side's
+/// precision.
 struct Term {
   const LeftMatrix* dense = nullptr;
   const SparseMatrix* sparse = nullptr;

@@ -32,6 +32,7 @@ class RandomKey {
   }
 
   constexpr std::uint64_t bits() const { return bits_; }
+  constexpr Index first_row() const { return first_row_; }
   constexpr std::uint64_t row_bits(Index row) const { return mix(bits_ + first_row_ + row); }
 
   /// Fills a tile with its block of the stream, uniform in (0, 1).

@@ -1,5 +1,7 @@
 #include <dbn/compute/sparse_kernel.hpp>
 
+#include <array>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dbn/compute/sparse_kernel.cpp"
 #include <hwy/foreach_target.h>
@@ -13,12 +15,16 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::ScalableTag<float> floats;
 constexpr hn::RebindToUnsigned<decltype(floats)> words;
+constexpr hn::RebindToSigned<decltype(floats)> integers;
 constexpr Index lanes = hn::MaxLanes(floats);
 
 template <Precision precision>
 HWY_INLINE auto panel_values(const float* panel, Index stride, std::int32_t depth) {
   if constexpr (precision == Precision::f32) {
     return hn::Load(floats, panel + depth * stride);
+  } else if constexpr (precision == Precision::int8) {
+    const auto quads = hn::BitCast(integers, hn::Load(floats, panel + (depth >> 2) * stride));
+    return hn::ConvertTo(floats, hn::ShiftRight<24>(hn::ShiftLeftSame(quads, (~depth & 3) * 8)));
   } else {
     const auto pairs = hn::BitCast(words, hn::Load(floats, panel + (depth >> 1) * stride));
     const auto upper = hn::ShiftLeftSame(pairs, (~depth & 1) * 16);
@@ -62,8 +68,9 @@ void sum_panel(const SparseMatrix& left, const float* panel, const Tile& out, bo
 
 void sparse_product(const SparseMatrix& left, Precision precision, const float* panel,
                     const Tile& out, bool accumulate) {
-  precision == Precision::f32 ? sum_panel<Precision::f32>(left, panel, out, accumulate)
-                              : sum_panel<Precision::bf16>(left, panel, out, accumulate);
+  constexpr std::array kernels{sum_panel<Precision::f32>, sum_panel<Precision::bf16>,
+                               sum_panel<Precision::int8>};
+  kernels.at(static_cast<int>(precision))(left, panel, out, accumulate);
 }
 
 }  // namespace

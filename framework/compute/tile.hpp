@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include <dbn/base/index.hpp>
 
 namespace dbn {
@@ -23,6 +25,11 @@ struct Tile {
 
   /// The same block, with its values elsewhere.
   Tile at(float* values) const { return {values, rows, columns, stride, first_row, first_column}; }
+  /// Up to `most` of its rows, from `first` on.
+  Tile some_rows(Index first, Index most) const {
+    return {row(first),  std::min(most, rows - first), columns, stride, first_row + first,
+            first_column};
+  }
 };
 
 }  // namespace dbn

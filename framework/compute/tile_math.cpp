@@ -31,13 +31,28 @@ void bias_rows(const Tile tile, const float* bias, std::span<const float> scales
   }
 }
 
+void multiply_columns(const Tile tile, const float* scales, float scale) {
+  for (Index r = 0; r < tile.rows; ++r) {
+#pragma GCC unroll 4
+    for (Index c = 0; c < tile.columns; c += lanes) {
+      const auto factor =
+          hn::Set(floats, scale) * hn::LoadU(floats, scales + tile.first_column + c);
+      hn::Store(factor * hn::Load(floats, tile.row(r) + c), floats, tile.row(r) + c);
+    }
+  }
+}
+
 void sum_columns(const Tile tile, float scale, float* sums, std::span<const float> scales) {
   for (Index c = 0; c < tile.columns; c += lanes) {
-    auto sum = hn::Zero(floats);
-    for (Index r = 0; r < tile.rows; ++r) {
-      sum += row_scale(scales, tile, r) * hn::Load(floats, tile.row(r) + c);
+    auto sum = hn::Zero(floats), other = sum;  // two, so that no addition waits for the last
+    const auto plus_row = [&](Index r, auto total) HWY_ATTR {
+      return hn::MulAdd(row_scale(scales, tile, r), hn::Load(floats, tile.row(r) + c), total);
+    };
+    for (Index r = 0; r < tile.rows; r += 2) {
+      sum = plus_row(r, sum);
+      if (r + 1 < tile.rows) other = plus_row(r + 1, other);
     }
-    sum = hn::IfThenElseZero(hn::FirstN(floats, tile.columns - c), sum);
+    sum = hn::IfThenElseZero(hn::FirstN(floats, tile.columns - c), sum + other);
     float* at = sums + tile.first_column + c;
     hn::StoreU(hn::MulAdd(hn::Set(floats, scale), sum, hn::LoadU(floats, at)), floats, at);
   }
@@ -86,6 +101,15 @@ void scale_values(const float* in, Index count, float scale, float* out) {
   }
 }
 
+float find_largest(const float* values, Index count) {
+  auto largest = hn::Zero(floats);
+  const auto size_at = [&](Index i) HWY_ATTR { return hn::Abs(hn::Load(floats, values + i)); };
+  for (Index i = 0, j = count - lanes; i <= j; i += lanes, j -= lanes) {
+    largest = hn::Max(largest, hn::Max(size_at(i), size_at(j)));
+  }
+  return hn::GetLane(hn::MaxOfLanes(floats, largest));
+}
+
 float sum_squared_differences(const Tile a, const Tile b) {
   auto total = hn::Zero(floats);
   for (Index c = 0; c < a.columns; c += lanes) {
@@ -115,16 +139,22 @@ HWY_AFTER_NAMESPACE();
 namespace dbn {
 
 HWY_EXPORT(bias_rows);
+HWY_EXPORT(multiply_columns);
 HWY_EXPORT(sum_columns);
 HWY_EXPORT(accumulate_rows);
 HWY_EXPORT(shrink_rows);
 HWY_EXPORT(dot_rows);
 HWY_EXPORT(scale_values);
+HWY_EXPORT(find_largest);
 HWY_EXPORT(sum_squared_differences);
 HWY_EXPORT(drop_values);
 
 void add_bias(const Tile& tile, const float* bias, std::span<const float> row_scales, float scale) {
   HWY_DYNAMIC_DISPATCH(bias_rows)(tile, bias, row_scales, scale);
+}
+
+void scale_columns(const Tile& tile, const float* column_scales, float scale) {
+  HWY_DYNAMIC_DISPATCH(multiply_columns)(tile, column_scales, scale);
 }
 
 void add_column_sums(const Tile& tile, float scale, float* sums,
@@ -158,6 +188,10 @@ void subtract(const Tile& in, const Tile& out) {
 
 void copy_scaled(const Tile& in, float scale, const Tile& out) {
   HWY_DYNAMIC_DISPATCH(scale_values)(in.data, in.floats(), scale, out.data);
+}
+
+float largest_magnitude(const Tile& tile) {
+  return HWY_DYNAMIC_DISPATCH(find_largest)(tile.data, tile.floats());
 }
 
 float squared_distance(const Tile& a, const Tile& b) {

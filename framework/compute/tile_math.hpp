@@ -13,6 +13,9 @@ namespace dbn {
 void add_bias(const Tile& tile, const float* bias, std::span<const float> row_scales = {},
               float scale = 1);
 
+/// tile(r, c) *= scale * column_scales[c]
+void scale_columns(const Tile& tile, const float* column_scales, float scale);
+
 /// sums[c] += scale * sum over r of row_scales[r] * tile(r, c)
 void add_column_sums(const Tile& tile, float scale, float* sums,
                      std::span<const float> row_scales = {});
@@ -35,6 +38,9 @@ void subtract(const Tile& in, const Tile& out);
 
 /// out = scale * in, for tiles of one shape. They may be the same.
 void copy_scaled(const Tile& in, float scale, const Tile& out);
+
+/// The largest |value|, padding included.
+float largest_magnitude(const Tile& tile);
 
 /// The sum of (a - b)^2, for tiles of one shape.
 float squared_distance(const Tile& a, const Tile& b);

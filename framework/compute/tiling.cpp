@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <dbn/compute/precision.hpp>
 #include <dbn/compute/threads.hpp>
 
 #ifdef __SSE__
@@ -15,7 +16,8 @@ constexpr Index most_batch_rows = 128;
 constexpr Index most_weight_rows = 256;
 constexpr Index least_tiles = 4;
 constexpr Index epilogue_depth = 64;  // what an epilogue costs, in multiply-adds a value
-constexpr Index least_parallel_work = 1 << 20;
+constexpr Index streaming_rows = 8;   // fewer take as long, since they wait for the weights
+constexpr Index least_parallel_work = 400'000;
 
 // Denormal numbers are many times slower, and the flag that turns them to zero is per thread.
 class FlushDenormals {
@@ -42,10 +44,11 @@ Index block_rows(Index rows, Index most, Index step) {
 Tiling Tiling::batch(Index rows, Index columns, bool whole_rows) {
   const Index tile_columns = whole_rows ? round_up(columns, line_floats) : panel_width;
   const bool few_panels = divide_up(columns, tile_columns) < least_tiles;
+  // A call of oneDNN has to be worth its fixed cost.
+  const Index least = columns > panel_width ? least_batch_tile_rows : 2 * least_batch_tile_rows;
   const Index most =
-      few_panels ? std::clamp<Index>(rows / least_tiles, least_batch_tile_rows, most_batch_rows)
-                 : most_batch_rows;
-  return {rows, columns, block_rows(rows, most, 2), tile_columns};
+      few_panels ? std::clamp(rows / least_tiles, least, most_batch_rows) : most_batch_rows;
+  return {rows, columns, block_rows(rows, most, values_per_word(Precision::int8)), tile_columns};
 }
 
 Tiling Tiling::weights(Index rows, Index columns) {
@@ -68,11 +71,12 @@ void for_each_tile(const Tiling& tiling, Index depth, TileFunction body) {
     [[maybe_unused]] const FlushDenormals flushed;
     body(ScratchTile(tiling.tile(number)));
   };
-  const Index values = tiling.rows * round_up(tiling.columns, line_floats);
-  if (values * (depth + epilogue_depth) < least_parallel_work) {
+  const Index column_work =
+      std::max(tiling.rows, streaming_rows) * depth + tiling.rows * epilogue_depth;
+  if (column_work * round_up(tiling.columns, line_floats) < least_parallel_work) {
     for (Index number = 0; number < tiling.count(); ++number) run(number);
   } else {
-    parallel_jobs(tiling.count(), run);
+    parallel_jobs(tiling.count(), run, tiling.backwards);
   }
 }
 

@@ -18,6 +18,7 @@ struct Tiling {
   Index columns = 0;
   Index tile_rows = 0;
   Index tile_columns = panel_width;
+  bool backwards = false;  ///< each thread takes its tiles last first; no result depends on it
 
   /// For a batch of activations. Units that come in groups need whole rows.
   static Tiling batch(Index rows, Index columns, bool whole_rows = false);
@@ -34,7 +35,7 @@ struct Tiling {
 };
 
 /// Calls `body` in parallel with a scratch tile for each place. `depth` is about how many
-/// multiply-adds a value costs: small jobs stay on one thread.
+/// f32 multiply-adds a value costs: small jobs stay on one thread.
 void for_each_tile(const Tiling& tiling, Index depth, TileFunction body);
 
 /// A matrix that keeps each tile of a tiling in one piece.

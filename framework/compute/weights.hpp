@@ -10,6 +10,9 @@
 namespace dbn {
 
 /// inputs x outputs: the f32 master, the optimiser's moments, and packed copies for each direction.
+/// In int8, fixed weights have a range for each column of a copy, and go to the nearest level.
+/// Those that learn share one range, which follows the largest, and get a new dither at each
+/// update.
 class Weights {
  public:
   /// Reads the tensor `name`, and its moments if `tensors` come from a checkpoint.
@@ -35,6 +38,11 @@ class Weights {
   }
   void apply(const Tile& gradient, const Step& step);
   void refresh_copies(const Tile& master);
+  void refresh_all();
+  /// The copies that are int8.
+  std::vector<RightMatrix*> int8_copies();
+  /// Sets the shared range from `largest_`. Returns whether it has changed.
+  bool follow_largest();
 
   std::string name_;
   Tiling tiling_;
@@ -42,6 +50,9 @@ class Weights {
   RightMatrix gradient_;             ///< for a team
   std::optional<RightMatrix> narrow_;
   std::optional<RightMatrix> transposed_;
+  std::vector<float> largest_;  ///< the magnitude in each tile; empty unless int8 learns
+  float range_ = -1;
+  Dither dither_;
 };
 
 }  // namespace dbn

@@ -47,14 +47,19 @@ Backprop::Backprop(const Graph& graph, const Tensors& start, Precision precision
       training_(training),
       validation_(validation),
       class_weights_(class_weights(settings_.class_weights, graph.schema().target())),
-      traces_(plan_traces(graph, precision)),
+      traces_(plan_traces(graph, floating(precision))),
       net_(graph, start, graph.outputs(), precision,
            [&](Index vertex) {
-             Use use{precision, traces_[vertex].passes_delta};
+             Use use{precision};
+             if (traces_[vertex].passes_delta) use.backward = floating(precision);
              if (traces_[vertex].learns) use.optimizer = settings_.backprop().optimizer;
              return use;
            }),
       pass_(net_) {
+  for (const Index vertex : net_.order()) {
+    LeftMatrix& output = pass_.signal(vertex).dense;
+    output = LeftMatrix(output.precision(), 1 / (1 - dropped_share(vertex)));
+  }
   for (const Index vertex : graph.outputs()) {
     const std::optional<Index> input = graph[vertex].decodes;
     traces_[vertex].has_holes = input && has_missing_cells(graph[*input], training.inputs);
@@ -76,10 +81,17 @@ double Backprop::learn(std::span<const Index> rows, const Update& update) {
     if (!traces_[vertex].needs_delta || !net_.is_read(vertex)) continue;
     backward(vertex, std::ssize(rows), update.key / graph_[vertex].name);
   }
-  for (const Index vertex : net_.order()) {
+  // Like their tiles, the layers take turns at going first, while they are still in the cache.
+  std::vector<Index> order = net_.order();
+  if (update.step.number % 2 == 1) std::ranges::reverse(order);
+  for (const Index vertex : order) {
     if (traces_[vertex].learns) update_parameters(vertex, update.step);
   }
   return loss;
+}
+
+float Backprop::dropped_share(Index vertex) const {
+  return graph_[vertex].block ? settings_.input_dropout : settings_.dropout;
 }
 
 void Backprop::prepare(Index vertex, Index rows) {
@@ -96,7 +108,7 @@ void Backprop::prepare(Index vertex, Index rows) {
 
 void Backprop::forward(Index vertex, std::span<const Index> rows, RandomKey dropout_key) {
   Trace& trace = traces_[vertex];
-  const float dropped = graph_[vertex].block ? settings_.input_dropout : settings_.dropout;
+  const float dropped = dropped_share(vertex);
   const bool keeps_field = graph_[vertex].units.type.has(DBN_BACKWARD_NEEDS_FIELD);
   pass_.compute(vertex, training_.inputs, rows, [&](const Tile& field, const Tile& output) {
     if (trace.needs_delta) {

@@ -8,6 +8,7 @@
 namespace dbn {
 
 /// Gradient descent on the head's loss, or on an autoencoder's, through the whole unfolded graph.
+/// int8 serves the forward products alone, since deltas have no known range.
 class Backprop : public Learner {
  public:
   Backprop(const Graph& graph, const Tensors& start, Precision precision, const Examples& training,
@@ -34,6 +35,7 @@ class Backprop : public Learner {
 
   static std::vector<Trace> plan_traces(const Graph& graph, Precision precision);
 
+  float dropped_share(Index vertex) const;
   void prepare(Index vertex, Index rows);
   void forward(Index vertex, std::span<const Index> rows, RandomKey dropout_key);
   double forward_output(Index vertex, std::span<const Index> rows);

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include <dbn/columns/coding.hpp>
 #include <dbn/compute/tile_math.hpp>
 
 namespace dbn {
@@ -18,6 +19,19 @@ void Signal::hold(const Tensor& values, const Units& units) {
   }
 }
 
+Precision signal_precision(const Graph& graph, Index vertex, Precision wanted) {
+  const Vertex& at = graph[vertex];
+  const dbn_traits& traits = at.units.type.traits;
+  // Sampling strengthens a given class past 1.
+  bool fits = traits.lowest == 0 && traits.highest == 1 && at.units.width <= most_int8_depth &&
+              !at.is_target();
+  if (fits && at.block && !at.units.type.grouped()) {
+    const columns::BlockCoding& coding = graph.schema().input_coding().codings[*at.block];
+    fits = coding.lowest >= 0 && coding.highest <= 1;
+  }
+  return fits ? wanted : floating(wanted);
+}
+
 Counts bias_scales(Signals parents) {
   for (const Signal* parent : parents) {
     if (!parent->counts.empty()) return parent->counts;
@@ -28,8 +42,9 @@ Counts bias_scales(Signals parents) {
 DenseLayer::DenseLayer(const Graph& graph, Index vertex, const Tensors& tensors, const Use& use)
     : units(graph[vertex].units, tensors, graph[vertex].prefix(), use) {
   for (const Index parent : graph[vertex].parents) {
+    const Use own{signal_precision(graph, parent, use.precision), use.backward, use.optimizer};
     weights.emplace_back(tensors, graph[vertex].weights_from(graph[parent]),
-                         graph[parent].units.width, graph[vertex].units.width, use);
+                         graph[parent].units.width, graph[vertex].units.width, own);
   }
 }
 

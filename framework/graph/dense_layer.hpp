@@ -21,6 +21,10 @@ struct Signal {
   }
 };
 
+/// The precision in which a vertex is the left side of products: `wanted`, except that int8 needs
+/// values that are sure to lie in [0, 1].
+Precision signal_precision(const Graph& graph, Index vertex, Precision wanted);
+
 /// The parents' signals, in the order of Vertex::parents.
 using Signals = std::span<const Signal* const>;
 
@@ -32,6 +36,7 @@ struct DenseLayer {
   std::vector<Weights> weights;  ///< one for each parent
   UnitBlock units;
 
+  /// Each parent's weights take its signal_precision().
   DenseLayer(const Graph& graph, Index vertex, const Tensors& tensors, const Use& use);
 
   /// Hands each tile of  bias + sum over the parents of signal . weights  to `epilogue`.

@@ -13,8 +13,9 @@ namespace dbn {
 
 void Settings::declare(Options& options) {
   options.add("seed", seed, {0, 9e15}, "Fixes every random number.");
-  options.choice("precision", precision, {"auto", "f32", "bf16"},
-                 "The operands of training's products. `auto` is bf16 where the CPU has it.");
+  options.choice("precision", precision, {"auto", "f32", "bf16", "int8"},
+                 "The operands of the products in training and sampling. `auto` is the fastest "
+                 "that costs no quality.");
   options.add(
       "cache_mb", cache_mb, {0, 1e9},
       "Memory for the outputs of lower layers in pretraining. Past it they are recomputed.");

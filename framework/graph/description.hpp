@@ -13,7 +13,7 @@ namespace dbn {
 
 /// The keys of a description's top level.
 struct Settings {
-  enum class Arithmetic { automatic, f32, bf16 };
+  enum class Arithmetic { automatic, f32, bf16, int8 };
 
   Index seed = 1;
   Arithmetic precision = Arithmetic::automatic;

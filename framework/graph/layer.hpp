@@ -88,6 +88,8 @@ class HiddenLayer : public Layer {
   virtual Tensors pretrain(const Pretraining& task) const = 0;
   /// Whether, as pretrained, its means follow from its weights and its parents' outputs.
   virtual bool feedforward() const { return true; }
+  /// Whether pretrain() may be given int8, which needs care over the range of every operand.
+  virtual bool takes_int8() const { return false; }
 };
 
 class HeadLayer : public Layer {

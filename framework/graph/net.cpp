@@ -1,6 +1,7 @@
 #include <dbn/graph/net.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 
 #include <dbn/compute/threads.hpp>
@@ -29,10 +30,10 @@ Net::Net(const Graph& graph, const Tensors& tensors, std::span<const Index> outp
          Precision precision)
     : Net(graph, tensors, outputs, precision, [&](Index) { return Use{precision}; }) {}
 
-Pass::Pass(const Net& net)
-    : net_(net),
-      signals_(net.graph().size(), Signal{LeftMatrix(net.precision())}),
-      parents_(net.graph().size()) {
+Pass::Pass(const Net& net) : net_(net), signals_(net.graph().size()), parents_(net.graph().size()) {
+  for (Index vertex = 0; vertex < net.graph().size(); ++vertex) {
+    signals_[vertex].dense = LeftMatrix(signal_precision(net.graph(), vertex, net.precision()));
+  }
   for (const Index vertex : net.order()) {
     if (net.graph().sparse(vertex)) signals_[vertex].sparse.emplace();
     for (const Index parent : net.graph()[vertex].parents) {
@@ -110,10 +111,13 @@ void compute_outputs(const Net& net, Index vertex, const EncodedRows& data,
                      std::span<const Index> rows, Tensor& outputs) {
   outputs.rows = std::ssize(rows);
   outputs.columns = net.graph()[vertex].units.width;
-  outputs.values.resize(outputs.rows * outputs.columns);
-  parallel_ranges(divide_up(outputs.rows, chunk), [&](Index begin, Index end) {
+  resize_large(outputs.values, outputs.rows * outputs.columns);
+  std::atomic<Index> next = 0;
+  // With too few chunks to keep them busy, the threads share the tiles of each one instead.
+  const Index takers = outputs.rows >= 2 * chunk * thread_count() ? thread_count() : 1;
+  parallel_ranges(takers, [&](Index /*begin*/, Index /*end*/) {
     Pass pass(net);
-    for (Index first = begin * chunk; first < std::min(end * chunk, outputs.rows); first += chunk) {
+    for (Index first = 0; (first = next.fetch_add(chunk)) < outputs.rows;) {
       pass.run(data, rows.subspan(first, std::min(chunk, outputs.rows - first)), vertex,
                [&](const Tile& tile) { write_block(tile, outputs, first); });
     }

@@ -45,10 +45,10 @@ void declare_results(Add add, Arguments& arguments) {
   std::map<std::string, Stage> stages;
   for (const Stage stage : all_stages) stages[stage_name(stage)] = stage;
   transform.choice("--stage", options.stage, stages, "By default the latest");
-  const std::map<std::string, Precision> precisions{{"f32", Precision::f32},
-                                                    {"bf16", Precision::bf16}};
+  const std::map<std::string, Precision> precisions{
+      {"f32", Precision::f32}, {"bf16", Precision::bf16}, {"int8", Precision::int8}};
   transform.choice("--precision", options.precision, precisions,
-                   "By default f32; bf16 is faster, and good to two or three digits");
+                   "By default f32; bf16 and int8 are faster, and good to about two digits");
 
   CommandLine reconstruct = add("reconstruct", run_reconstruct, "Pass rows up and back down");
   reconstruct.model().data().results();

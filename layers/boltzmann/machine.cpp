@@ -23,7 +23,7 @@ Machine::Machine(const Graph& net, const Tensors& tensors, Precision arithmetic,
                       coupling.name,
                       graph[coupling.from].units.width,
                       graph[coupling.to].units.width,
-                      {precision, !lateral, optimizer}}});
+                      {precision, lateral ? std::nullopt : std::optional(precision), optimizer}}});
     if (lateral) blocks.at(coupling.to).lateral.emplace(units(coupling.to), edges.back().weights);
   }
 

@@ -7,8 +7,9 @@
 namespace dbn {
 
 VisibleState::VisibleState(const Rbm& rbm, std::vector<const Tensor*> parts)
-    : parts_(std::move(parts)), signals_(parts_.size(), Signal{LeftMatrix(rbm.precision())}) {
+    : parts_(std::move(parts)), signals_(parts_.size()) {
   for (Index p = 0; p < rbm.parts(); ++p) {
+    signals_[p].dense = LeftMatrix(rbm.visible_precision(p));
     signals_[p].hold(*parts_[p], rbm.visible[p].units());
     signal_list_.push_back(&signals_[p]);
   }
@@ -39,7 +40,7 @@ std::vector<double> hidden_free_energy(const Rbm& rbm, const Tensor& hidden, Cou
   rbm.require_energy("free energy");
   std::vector<double> energies(hidden.rows);
   add_own_terms(rbm.hidden.units, hidden, {}, counts, energies);
-  Signal signal{LeftMatrix(rbm.precision())};
+  Signal signal{LeftMatrix(rbm.hidden_precision())};
   signal.hold(hidden, rbm.hidden.units.units());
   for (Index p = 0; p < rbm.parts(); ++p) {
     RowTotals totals(rbm.visible[p].tiling(hidden.rows));
@@ -53,7 +54,7 @@ std::vector<double> hidden_free_energy(const Rbm& rbm, const Tensor& hidden, Cou
 }
 
 std::vector<double> untied_gap(const Rbm& rbm, const VisibleState& visible, const Tensor& hidden) {
-  Signal signal{LeftMatrix(rbm.precision())};
+  Signal signal{LeftMatrix(rbm.hidden_precision())};
   signal.hold(hidden, rbm.hidden.units.units());
   std::vector<double> gaps(hidden.rows);
   for (Index p = 0; p < rbm.parts(); ++p) {

@@ -2,11 +2,11 @@
 
 namespace dbn {
 
-Gibbs::Gibbs(const Rbm& rbm)
-    : rbm_(rbm),
-      hidden_(rbm.precision()),
-      visible_(rbm.parts(), Signal{LeftMatrix(rbm.precision())}) {
-  for (const Signal& signal : visible_) visible_list_.push_back(&signal);
+Gibbs::Gibbs(const Rbm& rbm) : rbm_(rbm), hidden_(rbm.hidden_precision()), visible_(rbm.parts()) {
+  for (Index part = 0; part < rbm.parts(); ++part) {
+    visible_[part].dense = LeftMatrix(rbm.visible_precision(part));
+    visible_list_.push_back(&visible_[part]);
+  }
 }
 
 void Gibbs::start(Index rows, Counts counts) {
@@ -44,7 +44,7 @@ void Gibbs::down(Index part, Key key, Tap tap) {
   rbm_.visible_field(part, hidden_, rows_, [&](const Tile& field) {
     draw(units, field, {betas, base}, key, visible_[part].counts, [&](const Drawn& drawn) {
       tap(drawn);
-      visible_[part].dense.store(drawn.state);
+      visible_[part].dense.store(drawn.state, dither);
     });
   });
 }

@@ -25,6 +25,8 @@ class Gibbs {
   /// No `betas` is the RBM itself, and no `bases` keeps the visible bias.
   std::vector<float> betas;
   std::vector<Buffer> bases;
+  /// For visible means in int8. Samples are exact.
+  Dither dither;
 
   /// h given some visible state, such as data.
   void up(Signals visible, Key key, Tap tap);

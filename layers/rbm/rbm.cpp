@@ -6,23 +6,28 @@
 namespace dbn {
 namespace {
 
-bool is_untied(const Graph& graph, Index vertex, const Tensors& tensors) {
-  return tensors.contains(
-      Rbm::generative_name(graph[vertex], graph[graph[vertex].parents.front()]));
+// None if the RBM has generative weights of its own.
+std::optional<Precision> tied_precision(const Graph& graph, Index vertex, const Tensors& tensors,
+                                        Precision wanted) {
+  if (tensors.contains(Rbm::generative_name(graph[vertex], graph[graph[vertex].parents.front()])))
+    return std::nullopt;
+  return signal_precision(graph, vertex, wanted);
 }
 
 }  // namespace
 
 Rbm::Rbm(const Graph& graph, Index vertex, const Tensors& tensors, Precision precision,
          std::optional<Optimizer> optimizer)
-    : hidden(graph, vertex, tensors, {precision, !is_untied(graph, vertex, tensors), optimizer}) {
+    : hidden(graph, vertex, tensors,
+             {precision, tied_precision(graph, vertex, tensors, precision), optimizer}) {
   for (const Index parent : graph[vertex].parents) {
     if (graph[parent].is_target()) label_part = parts();
     visible.emplace_back(graph[parent].units, tensors, visible_prefix(graph[vertex], graph[parent]),
                          Use{.optimizer = optimizer});
-    if (!is_untied(graph, vertex, tensors)) continue;
+    if (tied_precision(graph, vertex, tensors, precision)) continue;
     generative.emplace_back(tensors, generative_name(graph[vertex], graph[parent]), hidden_width(),
-                            graph[parent].units.width, Use{precision, false, optimizer});
+                            graph[parent].units.width,
+                            Use{signal_precision(graph, vertex, precision), {}, optimizer});
   }
 }
 
@@ -49,8 +54,7 @@ void Rbm::require_energy(std::string_view purpose) const {
 
 void Rbm::visible_field(Index part, const LeftMatrix& hidden_state, Index rows,
                         TileFunction epilogue) const {
-  const Term term(hidden_state, generative.empty() ? hidden.weights[part].backward()
-                                                   : generative[part].forward());
+  const Term term(hidden_state, downward(part));
   multiply(visible[part].tiling(rows), {&term, 1}, [&](const Tile& tile) {
     add_bias(tile, visible[part].bias());
     epilogue(tile);

@@ -26,7 +26,15 @@ struct Rbm {
     return visible_prefix(vertex, parent) + "weights";
   }
 
-  Precision precision() const { return hidden.weights.front().forward().precision(); }
+  /// hidden x part
+  const RightMatrix& downward(Index part) const {
+    return generative.empty() ? hidden.weights[part].backward() : generative[part].forward();
+  }
+  /// Those in which the states enter products.
+  Precision hidden_precision() const { return downward(0).precision(); }
+  Precision visible_precision(Index part) const {
+    return hidden.weights[part].forward().precision();
+  }
   Index parts() const { return std::ssize(visible); }
   Index hidden_width() const { return hidden.units.units().width; }
 

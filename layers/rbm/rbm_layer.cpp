@@ -32,6 +32,8 @@ class RbmLayer : public SizedLayer {
     return SizedLayer::place(site);
   }
 
+  bool takes_int8() const override { return true; }
+
   Tensors pretrain(const Pretraining& task) const override {
     const bool labelled = task.graph.target_reader() == task.vertex;
     Plan plan =

@@ -55,7 +55,7 @@ const std::vector<float>& validation_losses(const Model& model) {
 TEST_CASE("a seed gives the same bits on 1, 2 and 4 threads") {
   const tbb::global_control even_on_fewer_cores(tbb::global_control::max_allowed_parallelism, 4);
   const Data data = clusters(700, 150, 4, 2);
-  for (const char* precision : {"precision=f32", "precision=auto"}) {
+  for (const char* precision : {"precision=f32", "precision=auto", "precision=int8"}) {
     const Description description = Description::parse(R"(
 layers: [{type: rbm, size: 333, units: bernoulli},
          {type: rbm, size: 130, units: relu, pretrain: {algorithm: pcd}}, {type: classifier}]
@@ -93,6 +93,9 @@ TEST_CASE("a run that is stopped again and again ends on the same bits") {
     check_resumes(description.with({"pretrain.algorithm=pcd", "pretrain.sparsity_target=0.2",
                                     "finetune={epochs: 6, batch: 9, dropout: 0.2, holdout: 0.2}"}),
                   data, 4);
+  }
+  SUBCASE("in int8") {
+    check_resumes(description.with({"precision=int8", "finetune.epochs=3"}), data, 4);
   }
   SUBCASE("with parallel tempering and centering") {
     check_resumes(description.with({"pretrain.algorithm=tempering", "pretrain.centering=true",

@@ -2,12 +2,12 @@
 #include <dbn/compute/threads.hpp>
 #include <dbn/compute/weights.hpp>
 
-#include "support/tensors.hpp"
+#include "compute/products.hpp"
 
 namespace dbn::test {
 namespace {
 
-std::vector<Precision> native_precisions() {
+std::vector<Precision> floating_precisions() {
   if (is_native(Precision::bf16)) return {Precision::f32, Precision::bf16};
   return {Precision::f32};
 }
@@ -19,69 +19,11 @@ Tensor small_integers(Dice& dice, Index rows, Index columns) {
   return tensor;
 }
 
-Tensor flipped(const Tensor& tensor) {
-  Tensor result(tensor.columns, tensor.rows);
-  for (Index r = 0; r < tensor.rows; ++r) {
-    for (Index c = 0; c < tensor.columns; ++c) result(c, r) = tensor(r, c);
-  }
-  return result;
-}
-
-Tensor naive_product(const Tensor& a, const Tensor& b, float scale = 1) {
-  Tensor result(a.rows, b.columns);
-  const float *left = a.values.data(), *right = b.values.data();
-  float* out = result.values.data();
-  for (Index r = 0; r < a.rows; ++r) {
-    for (Index c = 0; c < b.columns; ++c) {
-      double sum = 0;
-      for (Index k = 0; k < a.columns; ++k)
-        sum += left[r * a.columns + k] * right[k * b.columns + c];
-      out[r * b.columns + c] = scale * sum;
-    }
-  }
-  return result;
-}
-
-// Hands over a tensor's tiles with NaN in their padding.
-void visit_tiles(const Tensor& tensor, const Tiling& tiling, TileFunction take) {
-  for_each_tile(tiling, 0, [&](const Tile& tile) {
-    read_block(tensor, tile);
-    for (Index r = 0; r < tile.rows; ++r)
-      std::fill(tile.row(r) + tile.columns, tile.row(r + 1), NAN);
-    take(tile);
-  });
-}
-
-LeftMatrix left_of(const Tensor& tensor, Precision precision, bool through_transpose = false) {
-  LeftMatrix left(precision);
-  left.reshape(tensor.rows, tensor.columns);
-  const Tensor source = through_transpose ? flipped(tensor) : tensor;
-  visit_tiles(source, Tiling::batch(source.rows, source.columns), [&](const Tile& tile) {
-    through_transpose ? left.store_transposed(tile) : left.store(tile);
-  });
-  return left;
-}
-
-RightMatrix right_of(const Tensor& tensor, Precision precision, bool whole_rows = false) {
-  RightMatrix right(precision);
-  right.reshape(tensor.rows, tensor.columns);
-  visit_tiles(tensor, Tiling::batch(tensor.rows, tensor.columns, whole_rows),
-              [&](const Tile& tile) { right.store(tile); });
-  return right;
-}
-
-Tensor product_of(const std::vector<Term>& terms, Index rows, bool whole_rows = false) {
-  Tensor result(rows, terms.front().right->columns());
-  multiply(Tiling::batch(rows, result.columns, whole_rows), terms,
-           [&](const Tile& tile) { write_block(tile, result); });
-  return result;
-}
-
 }  // namespace
 
 TEST_CASE("dense and sparse terms sum to the exact product, for shapes that fit no tile") {
   Dice dice(1);
-  for (const Precision precision : native_precisions()) {
+  for (const Precision precision : floating_precisions()) {
     for (int round = 0; round < 24; ++round) {
       const Index most = round < 8 ? 4 : 270;
       const Index rows = dice.between(1, most), depth = dice.between(1, most);
@@ -114,11 +56,11 @@ TEST_CASE("bf16 rounds to nearest") {
 
 TEST_CASE("an update reaches the packed copies of both directions") {
   Dice dice(2);
-  for (const Precision precision : native_precisions()) {
+  for (const Precision precision : floating_precisions()) {
     for (const auto& [inputs, outputs] : {std::pair<Index, Index>{1, 1}, {67, 131}, {333, 17}}) {
       const Tensor start = small_integers(dice, inputs, outputs);
       const Tensor x = small_integers(dice, inputs, 1), delta = small_integers(dice, 1, outputs);
-      Weights weights({{"w", start}}, "w", inputs, outputs, {precision, true, Optimizer::sgd});
+      Weights weights({{"w", start}}, "w", inputs, outputs, {precision, precision, Optimizer::sgd});
       const LeftMatrix left = left_of(x, precision);
       const RightMatrix right = right_of(delta, precision);
       weights.learn(std::array{Term(left, right)}, {.rate = 1});
@@ -132,16 +74,17 @@ TEST_CASE("an update reaches the packed copies of both directions") {
       CHECK(product_of({{left_of(up, precision), weights.forward()}}, 5) ==
             naive_product(up, expected));
       CHECK(product_of({{left_of(down, precision), weights.backward()}}, 5) ==
-            naive_product(down, flipped(expected)));
+            naive_product(down, transposed(expected)));
     }
   }
 }
 
 TEST_CASE("oneDNN takes no reference kernel for our layouts") {
-  for (const Precision precision : native_precisions()) {
+  for (const Precision precision : {Precision::f32, Precision::bf16, Precision::int8}) {
+    if (!is_native(precision)) continue;
     for (const Index rows : {1, 7, 100}) {
       for (const Index columns : {16, 32, 48, 64}) {
-        for (const Index depth : {2, 30, 784}) {
+        for (const Index depth : {4, 28, 784}) {
           for (const bool accumulate : {false, true}) {
             const std::string name = kernel_name({precision, rows, columns, depth, accumulate});
             CHECK_MESSAGE(name.find("ref") == std::string::npos, name, " for ", rows, " x ", depth,
@@ -149,6 +92,16 @@ TEST_CASE("oneDNN takes no reference kernel for our layouts") {
           }
         }
       }
+    }
+  }
+}
+
+TEST_CASE("each job runs once, forwards or backwards") {
+  for (const bool backwards : {false, true}) {
+    for (const Index count : {0, 1, 2, 7, 1000}) {
+      std::vector<int> runs(count);
+      with_threads(4, [&] { parallel_jobs(count, [&](Index job) { ++runs.at(job); }, backwards); });
+      CHECK(std::ranges::count(runs, 1) == count);
     }
   }
 }

@@ -13,17 +13,6 @@ inline Data data_of(Tensor inputs, Tensor labels) {
   return {Table(std::move(inputs)), Table(std::move(labels))};
 }
 
-inline SparseMatrix sparse_of(const Tensor& dense) {
-  SparseMatrix sparse{dense.columns};
-  for (Index r = 0; r < dense.rows; ++r) {
-    for (Index c = 0; c < dense.columns; ++c) {
-      if (dense(r, c) != 0) sparse.add(c, dense(r, c));
-    }
-    sparse.end_row();
-  }
-  return sparse;
-}
-
 /// Rows around `classes` centres, sorted by class.
 inline Data clusters(Index rows, Index columns, Index classes, double spread, unsigned seed = 1) {
   const Tensor centres = Dice(0).normals(classes, columns);

@@ -5,6 +5,7 @@
 #include <random>
 
 #include <dbn/base/tensor.hpp>
+#include <dbn/compute/sparse_matrix.hpp>
 
 #include "support/helpers.hpp"
 
@@ -42,6 +43,17 @@ inline Tensor tensor_of(Index columns, std::vector<float> values) {
   Tensor tensor(std::ssize(values) / columns, columns);
   tensor.values = std::move(values);
   return tensor;
+}
+
+inline SparseMatrix sparse_of(const Tensor& dense) {
+  SparseMatrix sparse{dense.columns};
+  for (Index r = 0; r < dense.rows; ++r) {
+    for (Index c = 0; c < dense.columns; ++c) {
+      if (dense(r, c) != 0) sparse.add(c, dense(r, c));
+    }
+    sparse.end_row();
+  }
+  return sparse;
 }
 
 /// Infinite if a value is NaN.

@@ -19,6 +19,14 @@ Centering centering_of(Rbm& rbm, const Tensors& tensors) {
   return {sides, pairs, tensors};
 }
 
+// int8 needs a range on every side. A label part has none, nor has the gradient that comes with it.
+Precision statistics_precision(const Rbm& rbm, const PretrainSettings& settings, Precision wanted) {
+  bool fits = rbm.hidden_precision() == wanted &&
+              2 * settings.learning.batch.value_or(0) <= most_int8_depth;
+  for (Index p = 0; p < rbm.parts(); ++p) fits &= rbm.visible_precision(p) == wanted;
+  return fits ? wanted : floating(wanted);
+}
+
 }  // namespace
 
 Contrastive::Contrastive(const Pretraining& task, const PretrainSettings& settings, Source& source,
@@ -27,12 +35,13 @@ Contrastive::Contrastive(const Pretraining& task, const PretrainSettings& settin
       rbm_(task.graph, task.vertex, tensors, task.precision, settings.learning.optimizer),
       observed_(task, rbm_, source, settings.missing_steps),
       gibbs_(rbm_),
-      stacked_hidden_(task.precision) {
+      stacked_hidden_(statistics_precision(rbm_, settings, task.precision),
+                      1 + (settings.sparsity_target > 0 ? settings.sparsity_cost : 0)) {
   const bool one_step = !persistent() && settings.steps == 1;
   for (const UnitBlock& part : rbm_.visible) {
     const bool mean_will_do = one_step && part.units().type.has(DBN_MEAN_RECONSTRUCTS);
     parts_.push_back({.sampled = settings.sample_visible.value_or(!mean_will_do),
-                      .stacked = LeftMatrix(task.precision)});
+                      .stacked = LeftMatrix(stacked_hidden_.precision())});
   }
   if (tensors.contains(chains_name)) chains_ = tensors.at(chains_name);
   if (settings.algorithm == PretrainSettings::Algorithm::tempering) {
@@ -50,6 +59,8 @@ Contrastive::Contrastive(const Pretraining& task, const PretrainSettings& settin
 double Contrastive::learn(std::span<const Index> rows, const Update& update, Source::Take fantasy) {
   const bool measured = update.measured && !rbm_.label_part;
   learns_own_parameters_ = update.done >= settings_.variance_warmup;
+  gibbs_.dither = Dither::drawn(update.key / "visible dither");
+  hidden_dither_ = Dither::drawn(update.key / "hidden dither");
   prepare(std::ssize(rows));
   observed_.read(rows, update.key / "missing", [&](Index part, const Tile& tile) {
     if (measured) copy_scaled(tile, 1, parts_[part].data.at(tile));
@@ -71,7 +82,7 @@ double Contrastive::learn(std::span<const Index> rows, const Update& update, Sou
 }
 
 void Contrastive::prepare(Index rows) {
-  const Index depth = round_up(rows, 2) + rows;
+  const Index depth = model_depth(rows) + rows;
   stacked_hidden_.reshape(depth, rbm_.hidden_width());
   rbm_.hidden.units.clear_gradient(rows);
   for (Index p = 0; p < rbm_.parts(); ++p) {
@@ -133,7 +144,8 @@ void Contrastive::run_chains(RandomKey key, bool measured, Source::Take fantasy)
 void Contrastive::note_visible(Index part, bool model, const Tile& state) {
   const bool sparse = observed_.sparse(part);
   if (model || !sparse)
-    parts_[part].stacked.store_transposed(state, model && !sparse ? model_depth() : 0);
+    parts_[part].stacked.store_transposed(state, model && !sparse ? model_depth() : 0,
+                                          gibbs_.dither);
   if (centering_) centering_->note(part, model, state);
   const float weight = model ? -generative_weight_ : generative_weight_;
   UnitBlock& units = rbm_.visible[part];
@@ -152,7 +164,7 @@ void Contrastive::note_hidden(bool model, const Drawn& hidden) {
   if (discriminative_ && !model)
     discriminative_->add_field_gradient(observed_.posterior(), hidden.mean);
   rbm_.hidden.units.add_bias_gradient(hidden.mean, 1, bias_scales(observed_.signals()));
-  stacked_hidden_.store(hidden.mean, model ? model_depth() : 0);
+  stacked_hidden_.store(hidden.mean, model ? model_depth() : 0, hidden_dither_);
 }
 
 void Contrastive::note_error(Index part, const Tile& mean) {

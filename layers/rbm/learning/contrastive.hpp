@@ -38,7 +38,10 @@ class Contrastive : public Learner {
 
   bool persistent() const { return settings_.algorithm != PretrainSettings::Algorithm::cd; }
   /// Where the model's rows start in the stacked operands: on a whole word.
-  Index model_depth() const { return round_up(gibbs_.rows(), 2); }
+  Index model_depth() const { return model_depth(gibbs_.rows()); }
+  Index model_depth(Index rows) const {
+    return round_up(rows, values_per_word(stacked_hidden_.precision()));
+  }
 
   void prepare(Index rows);
   void observe_hidden(RandomKey key);
@@ -57,6 +60,7 @@ class Contrastive : public Learner {
   bool learns_own_parameters_ = false;
   std::vector<Part> parts_;
   RightMatrix stacked_hidden_;
+  Dither hidden_dither_;
   Tensor chains_;  ///< if they are persistent: the hidden states
   std::optional<Ladder> ladder_;
   std::optional<Centering> centering_;

@@ -20,7 +20,7 @@ Observed::Observed(const Pretraining& task, const Rbm& rbm, Source& source, Inde
       if (!can_infer || !dense_input || !has_missing_cells(parent, task.data)) continue;
       missing_steps_ = missing_steps;
     }
-    latent_[part] = {.block = *parent.block, .signal = {LeftMatrix(task.precision)}};
+    latent_[part] = {.block = *parent.block, .signal = {LeftMatrix(rbm.visible_precision(part))}};
     signal_list_[part] = &latent_[part].signal;
   }
   if (rbm.label_part) posterior_.emplace(rbm);
