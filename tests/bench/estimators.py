@@ -13,7 +13,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from peers import read_idx
+from jobs import read_idx
 from speed import HANDICAPS
 
 NET = """
