@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <chrono>
 #include <exception>
 #include <map>
@@ -50,6 +51,7 @@ struct alignas(64) Share {
   };
   std::atomic<Range> range;
   std::atomic<bool> manned = false;
+  std::atomic<std::uint64_t> loops_missed = 0;
 
   bool empty() const {
     const Range now = range.load(std::memory_order_relaxed);
@@ -86,9 +88,10 @@ class Crew {
       shares_[t].range.store({loop_->start(t), loop_->start(t + 1)}, std::memory_order_release);
     }
     for (Index t = 1; t < loop_->threads; ++t) {
-      if (shares_[t].manned.load(std::memory_order_relaxed)) continue;
-      shares_[t].manned = true;
-      helpers_.run([this, t] { help(t); });
+      // TBB may fail to wake a thread for one task, so the call is repeated, ever more seldom.
+      if (!shares_[t].manned && std::has_single_bit(++shares_[t].loops_missed)) {
+        helpers_.run([this, t] { help(t); });
+      }
     }
     work(0);
     if (!soon([&] { return unfinished_ == 0; })) {
@@ -111,7 +114,9 @@ class Crew {
   };
 
   void help(Index own) {
+    if (shares_[own].manned.exchange(true)) return;
     while (soon([&] { return dismissed_ || !shares_[own].empty(); }) && !dismissed_) work(own);
+    shares_[own].loops_missed = 0;
     shares_[own].manned = false;
   }
 

@@ -47,6 +47,7 @@ class Job:
     rate: float = 0.05
     precision: str = "auto"
     avx2: bool = False
+    other_shape: bool = False
     scaling: float | None = None  # the target for the speed-up over one thread
 
     @property
@@ -106,7 +107,7 @@ def read_idx(path: Path) -> NDArray[np.uint8]:
 
 
 def shape(title: str, rows: int, inputs: int = 784, hidden: int = 500) -> Job:
-    return Job(title, "pretrain", rows, 2.5, inputs, (hidden,))
+    return Job(title, "pretrain", rows, 2.5, inputs, (hidden,), other_shape=True)
 
 
 def on_avx2(job: Job) -> Job:
