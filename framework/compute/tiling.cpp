@@ -97,9 +97,13 @@ void read_block(const Tensor& matrix, const Tile& tile, Index first_row) {
 }
 
 void write_block(const Tile& tile, Tensor& matrix, Index first_row) {
+  const Index next_end = std::min(2 * tile.columns, matrix.columns - tile.first_column);
   for (Index r = 0; r < tile.rows; ++r) {
-    std::copy_n(tile.row(r), tile.columns,
-                &matrix(first_row + tile.first_row + r, tile.first_column));
+    float* row = &matrix(first_row + tile.first_row + r, tile.first_column);
+    std::copy_n(tile.row(r), tile.columns, row);
+    // The next panel's lines: hardware does not foresee so short a run in each of so many rows.
+    for (Index c = tile.columns + line_floats - 1; c < next_end; c += line_floats)
+      __builtin_prefetch(row + c, 1, 1);
   }
 }
 
