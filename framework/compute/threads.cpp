@@ -129,7 +129,8 @@ class Crew {
         attempt(loop_->backwards ? loop_->start(share) + loop_->start(share + 1) - 1 - *job : *job);
       }
     }
-    if (finished > 0 && (unfinished_ -= finished) == 0 && own != 0) unfinished_.notify_one();
+    const bool last = finished > 0 && unfinished_.fetch_sub(finished) == finished;
+    if (last && own != 0) unfinished_.notify_one();
   }
 
   void attempt(Index job) {
