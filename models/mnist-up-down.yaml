@@ -7,4 +7,4 @@ layers:
   - {name: top, type: rbm, from: [h2, digit], size: 2000,
      pretrain: {epochs: 15, rate: 0.05, generative_weight: 1}}
 pretrain: {epochs: 25, batch: 100, rate: 0.1, hidden_bias: -2}
-finetune: {method: up-down, epochs: 40, steps: 2, rate: 0.05}
+finetune: {method: up-down, epochs: 50, steps: 2, rate: 0.05}

@@ -128,7 +128,7 @@ class Attempt {
     const Index least = std::ssize(rows_) / batches_, larger = std::ssize(rows_) % batches_;
     const auto rows = std::span(order_).subspan(batch * least + std::min(batch, larger),
                                                 least + (batch < larger ? 1 : 0));
-    std::ranges::sort(rows, {}, Team::place);
+    std::ranges::sort(rows, {}, [](Index row) { return Team::place(row); });
     const auto own = std::ranges::equal_range(rows, team_.rank(), {},
                                               [&](Index row) { return team_.holder(row); });
     const Index every = team_.size() > 1 ? plan_.learning.average_every : 0;

@@ -14,7 +14,8 @@ Problem problem_of(ProblemFormat format, const ArrayOf<Index, 2>& pairs,
 }
 
 std::pair<double, std::vector<int>> lowest_state(const Problem& problem, AnnealMethod method,
-                                                 std::optional<Index> sweeps, Index replicas,
+                                                 std::optional<Index> sweeps,
+                                                 std::optional<Index> replicas,
                                                  std::optional<double> hot,
                                                  std::optional<double> cold, Index seed,
                                                  const Runtime& runtime) {

@@ -28,7 +28,7 @@ def anneal(
     *,
     method: Literal["annealing", "tempering"] = "annealing",
     sweeps: int | None = None,
-    replicas: int = 64,
+    replicas: int | None = None,
     hot: float | None = None,
     cold: float | None = None,
     seed: int = 1,

@@ -152,7 +152,7 @@ def anneal(
     problem: Problem,
     method: AnnealMethod,
     sweeps: int | None,
-    replicas: int,
+    replicas: int | None,
     hot: float | None,
     cold: float | None,
     seed: int,
