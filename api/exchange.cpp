@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
@@ -149,6 +150,17 @@ void check_lateral(const Graph& graph, const Tensors& tensors) {
   }
 }
 
+void warn_of_unread(const Path& folder, const std::set<Path>& read, Observer& observer) {
+  std::vector<std::string> unread;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(
+           folder, std::filesystem::directory_options::skip_permission_denied)) {
+    const Path path = entry.path().lexically_relative(folder);
+    if (path.extension() == ".npy" && !read.contains(path)) unread.push_back(quote(path.string()));
+  }
+  std::ranges::sort(unread);
+  if (!unread.empty()) observer.warn("the description has no use for " + list_of(unread));
+}
+
 // A net whose one input is unscaled, and two rows of its width to settle the columns on.
 std::pair<Description, Data> without_data(const Description& description, const Path& folder) {
   std::vector<const Layer*> inputs, hidden;
@@ -198,11 +210,15 @@ Model import_weights(const Description& description, const Path& folder,
   Graph graph =
       detail::fit_graph(detail::with_label_for_up_down(net), {&rows, 1}, with_head, runtime);
   Tensors tensors;
+  std::set<Path> read;
   for (const Stage stage : all_stages) {
     if (stage != Stage::pretrained && !is_exported(graph, folder, stage)) continue;
-    for (const auto& [path, file] : files_of(graph, stage))
+    for (const auto& [path, file] : files_of(graph, stage)) {
       read_file(folder / path, file, stage_prefix(stage), tensors);
+      read.insert(path);
+    }
   }
+  warn_of_unread(folder, read, *runtime.observer);
   check_lateral(graph, tensors);
   return {std::move(graph), std::move(tensors), runtime};
 }

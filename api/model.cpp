@@ -163,6 +163,7 @@ bool Model::is_feedforward(const TransformOptions& options) const {
 void Model::with_features(const Data& data, const TransformOptions& options,
                           FunctionRef<void(Features)> use) const {
   const Index output = graph().find(transformed_layer(options).name);
+  detail::require_same(*runtime_.team, std::to_string(data.rows()), "rows");
   const auto use_together = [&](Features compute) {
     use([&](std::span<const Index> some, Tensor& features) {
       detail::compute_together(*runtime_.team, some, graph()[output].units.width, compute,

@@ -77,6 +77,7 @@ void check_given(const Graph& graph, const std::string& name, const std::string&
 // Half of the steps anneal to the model, and another quarter move on to the temperature.
 void burn_in(Sampler& sampler, const SampleOptions& options, RandomKey key, Observer& observer) {
   const auto beta = static_cast<float>(1 / options.temperature);
+  sampler.temper(beta);  // to be refused early, if at all
   for (Index step = 1; step < options.steps; ++step) {
     const float share = 2.0F * step / options.steps;
     share < 1 ? sampler.anneal(share)

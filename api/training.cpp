@@ -87,7 +87,7 @@ void check_before_training(const Graph& graph, bool finetunes, const TrainOption
   detail::check_method(graph);
   if (!finetunes || graph.outputs().empty()) {
     if (options.valid)
-      throw InputError("validation rows serve backprop, which needs a head or an autoencoder");
+      throw InputError("validation rows serve backprop, which this run does not have");
     return;
   }
   class_weights(settings.finetune.class_weights, graph.schema().target());
@@ -178,13 +178,7 @@ Model finetune(const Model& model, Data data, const std::vector<std::string>& as
   const Graph graph(description, std::move(schema), model.graph().library());
   check_before_training(graph, true, options);
 
-  const bool keeps_joint =
-      description.settings().finetune.method == FinetuneSettings::Method::backprop;
-  Tensors tensors;
-  for (const Stage stage :
-       {Stage::pretrained, keeps_joint ? model.generative_stage() : Stage::pretrained}) {
-    nest(tensors, stage_prefix(stage), model.tensors(stage));
-  }
+  Tensors tensors = detail::finetuning_start(model, graph, observer);
   with_threads(options.runtime.threads, [&] {
     Checkpoint checkpoint = detail::open_checkpoint(options, [&] {
       return detail::fingerprint(graph.pinned_description(), graph.schema().to_json(), tensors,

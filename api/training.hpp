@@ -32,7 +32,7 @@ Model train(const Description& description, Data data, TrainOptions options = {}
 
 Model pretrain(const Description& description, Data data, TrainOptions options = {});
 
-/// Starts from the model's RBMs; backprop starts from its up-down or DBM stage if it has one.
+/// Starts from the model's RBMs; backprop starts from its up-down or DBM stage, or its encoder.
 /// `assignments` may change `finetune.*`, `data.target`,
 /// `seed` and `precision`, and "head=classifier" adds or replaces the head.
 Model finetune(const Model& model, Data data, const std::vector<std::string>& assignments = {},

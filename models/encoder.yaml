@@ -2,4 +2,4 @@
 # visible units can agree only through two hidden ones, which have to find a code for the patterns.
 layers:
   - {type: boltzmann, size: 2, couplings: {visible: false}}
-pretrain: {rate: 0.03, schedule: linear}
+pretrain: {algorithm: cd, rate: 0.03, schedule: linear}

@@ -29,15 +29,19 @@ void check_keys(const Description& description) {
   };
   const bool has_head = description.head() != nullptr;
   refuse_unless(settings.joint(), {"algorithm", "steps"}, "the method up-down or dbm");
-  refuse_unless(settings.joint() && has_head, {"head"}, "a head, and the method up-down or dbm");
+  const char* const backprop =
+      settings.method == Method::up_down && description.task(false) != Task::none
+          ? "backprop, but up-down makes the class a label of the top RBM, and runs none"
+          : "backprop on a head";
+  refuse_unless(settings.joint(), {"head"}, "the method up-down or dbm");
+  refuse_unless(has_head, {"head"}, backprop);
   refuse_unless(settings.method == Method::dbm, {"mean_field_steps"}, "the method dbm");
   refuse_unless(settings.method == Method::up_down, {"objective", "generative_weight"},
                 "the method up-down");
   refuse_unless(settings.method == Method::backprop || has_head,
-                {"label_smoothing", "class_weights"}, "a head");
+                {"label_smoothing", "class_weights"}, backprop);
   refuse_unless(!settings.joint() || has_head,
-                {"dropout", "input_dropout", "holdout", "patience", "freeze"},
-                "backprop, which follows this method only if there is a head");
+                {"dropout", "input_dropout", "holdout", "patience", "freeze"}, backprop);
 }
 
 // The pretrained layers are settled, so only what comes after them may change.
@@ -57,6 +61,25 @@ Description assigned(Description description, const std::vector<std::string>& as
     }
   }
   return description;
+}
+
+Description without_head(const Description& description) {
+  if (description.head() == nullptr) return description;
+  Node layers = *description.tree().find("layers");
+  std::erase_if(layers.children, [&](const Node& entry) {
+    return entry.find("name")->text == description.head()->name;
+  });
+  return description.with("layers", layers);
+}
+
+// A label without weights leaves the RBM as it was.
+void add_blank_label(const Graph& graph, Tensors& tensors) {
+  const Vertex& top = graph[*graph.target_reader()];
+  const Vertex& label = graph[top.parents.back()];
+  const std::vector<float> shares(graph.schema().target().class_shares.begin(),
+                                  graph.schema().target().class_shares.end());
+  tensors[top.weights_from(label)] = Tensor(label.units.width, top.units.width);
+  label.units.start(shares, shares, Rbm::visible_prefix(top, label), tensors);
 }
 
 }  // namespace
@@ -130,7 +153,27 @@ Description for_finetuning(const Model& model, const std::vector<std::string>& a
         "the model has no head; add one with --set head=classifier or head=regressor, or choose a "
         "finetune.method");
   }
-  return asked;
+  const bool names_head = std::ranges::any_of(
+      assignments, [](const std::string& assignment) { return assignment.starts_with("head="); });
+  return method_of(asked) == Method::autoencoder && !names_head ? without_head(asked)
+                                                                : with_label_for_up_down(asked);
+}
+
+Tensors finetuning_start(const Model& model, const Graph& graph, Observer& observer) {
+  Tensors tensors, pretrained = model.tensors(Stage::pretrained);
+  if (graph.target_reader() && !model.graph().target_reader()) add_blank_label(graph, pretrained);
+  nest(tensors, stage_prefix(Stage::pretrained), std::move(pretrained));
+  const Stage latest = model.has_decoder() ? Stage::finetuned : model.generative_stage();
+  if (latest == Stage::pretrained) return tensors;
+  if (method_of(graph.description()) == Method::backprop) {
+    nest(tensors, stage_prefix(latest), model.tensors(latest));
+    observer.note(model.has_decoder()
+                      ? "backprop starts from the encoder"
+                      : "backprop starts from the " + stage_name(latest) + " stage");
+  } else {
+    observer.note("fine-tuning starts again from the pretrained RBMs");
+  }
+  return tensors;
 }
 
 }  // namespace dbn::detail

@@ -15,4 +15,7 @@ void check_method(const Graph& graph);
 /// are not handed on to another.
 Description for_finetuning(const Model& model, const std::vector<std::string>& assignments);
 
+/// The stages of `model` that fine-tuning it as `graph` starts from, named as a model's are.
+Tensors finetuning_start(const Model& model, const Graph& graph, Observer& observer);
+
 }  // namespace dbn::detail

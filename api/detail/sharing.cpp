@@ -1,6 +1,17 @@
 #include <dbn/detail/sharing.hpp>
 
+#include <dbn/base/error.hpp>
+#include <dbn/compute/random.hpp>
+
 namespace dbn::detail {
+
+void require_same(Team& team, const std::string& job, const char* needed) {
+  const auto own = static_cast<double>((RandomKey(0) / job).bits() >> 32);
+  double sum = own;
+  team.sum({&sum, 1});
+  if (team.any(sum != own * team.size()))
+    throw InputError(std::string("the ranks share one job, so all need the same ") + needed);
+}
 
 void keep_own_rows(std::span<Data> parts, const Team& team) {
   if (team.size() == 1) return;

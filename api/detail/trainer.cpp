@@ -170,7 +170,7 @@ Tensors finetune_stages(const Graph& graph, Tensors tensors, const TrainingRows&
     });
   }
   if (!graph.outputs().empty()) {
-    Tensors start = stages[Stage::up_down];
+    Tensors start = stages[stages[Stage::finetuned].empty() ? Stage::up_down : Stage::finetuned];
     if (!stages[Stage::dbm].empty()) start = unfold_dbm(task_on(Stage::dbm));
     if (start.empty()) start = unroll_stack(graph, stages[Stage::pretrained]);
     stages[Stage::finetuned] =
@@ -190,10 +190,15 @@ Tensors train_stages(const Graph& graph, const TrainingRows& rows, bool finetune
 }
 
 Checkpoint open_checkpoint(const TrainOptions& options, std::function<std::string()> fingerprint) {
-  if (options.checkpoint.empty()) return {};
-  check_writable(options.checkpoint);
+  Team& team = *options.runtime.team;
   Checkpoint checkpoint(options.checkpoint, std::move(fingerprint));
-  if (options.runtime.team->size() > 1) checkpoint.fingerprint();  // while all rows are there
+  if (team.size() > 1) {
+    require_same(team, checkpoint.fingerprint(), "description, seed, data and kind of CPU");
+    const bool resumes = options.resume && std::filesystem::exists(options.checkpoint);
+    require_same(team, resumes ? "resumes" : "starts", "checkpoint to resume from");
+  }
+  if (options.checkpoint.empty()) return {};
+  if (team.leads()) check_writable(options.checkpoint);
   Observer& observer = *options.runtime.observer;
   const std::string path = options.checkpoint.string();
   if (!std::filesystem::exists(options.checkpoint)) {

@@ -38,7 +38,8 @@ Description::Description(Node tree, std::filesystem::path folder)
     (tree_.find("layers") != nullptr ? settings_.layers : tree_)
         .where.fail("'layers' must be a list of layers, such as [{type: rbm, size: 500}]");
   }
-  layers_ = read_layers(settings_.layers, settings_.pretrain);
+  const Node* pretrain = tree_.find("pretrain");
+  layers_ = read_layers(settings_.layers, pretrain != nullptr ? *pretrain : Node());
   for (Node& entry : tree_.children) {
     if (entry.key == "layers") entry.children = settings_.layers.children;
   }

@@ -82,7 +82,8 @@ struct Pretraining {
 
 class HiddenLayer : public Layer {
  public:
-  /// The description's `pretrain:` section. Keys in the layer's own entry then replace its values.
+  /// The kind's defaults, replaced by the description's `pretrain:` keys and then by the layer's
+  /// own.
   PretrainSettings pretraining;
 
   virtual Tensors pretrain(const Pretraining& task) const = 0;

@@ -39,11 +39,14 @@ std::shared_ptr<Layer> make_layer(const Node& entry) {
   return kind->make();
 }
 
-std::shared_ptr<Layer> read_layer(Node& entry, const PretrainSettings& pretrain,
+std::shared_ptr<Layer> read_layer(Node& entry, const Node& pretrain,
                                   std::map<std::string, Index>& seen_of_type) {
   std::shared_ptr<Layer> layer = make_layer(entry);
   auto* hidden = dynamic_cast<HiddenLayer*>(layer.get());
-  if (hidden != nullptr) hidden->pretraining = pretrain;
+  if (hidden != nullptr) {
+    read_options(pretrain, "pretrain",
+                 [&](Options& options) { hidden->pretraining.declare(options); });
+  }
   layer->where = entry.where;
   std::string type = entry.find("type")->text;
   const auto declare = [&](Options& options) {
@@ -151,8 +154,7 @@ std::vector<LayerKind>& layer_kinds() {
   return kinds;
 }
 
-std::vector<std::shared_ptr<const Layer>> read_layers(Node& list,
-                                                      const PretrainSettings& pretrain) {
+std::vector<std::shared_ptr<const Layer>> read_layers(Node& list, const Node& pretrain) {
   std::vector<Node>& entries = list.children;
   if (entries.size() > most_layers) {
     list.where.fail(fmt::format("a net can have {} layers at most", most_layers));

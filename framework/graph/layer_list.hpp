@@ -11,7 +11,7 @@ namespace dbn {
 
 /// The layers, parents first. Adds to `list` what it left to defaults: names, and the input layer,
 /// which goes last so that the others keep their numbers.
-std::vector<std::shared_ptr<const Layer>> read_layers(Node& list, const PretrainSettings& pretrain);
+std::vector<std::shared_ptr<const Layer>> read_layers(Node& list, const Node& pretrain);
 
 /// Declares a section with the keys of all kinds, so that an error can say where a key belongs.
 void declare_layer_keys(Options& options);

@@ -238,7 +238,7 @@ class Attempt {
 
   void write_checkpoint() {
     Snapshot snapshot = state_.with(learner_.save(Saving::checkpoint));
-    if (!all_finite(snapshot.tensors)) throw Diverged{progress_.epoch};
+    if (team_.any(!all_finite(snapshot.tensors))) throw Diverged{progress_.epoch};
     if (team_.leads()) monitor_.checkpoint.write(std::move(snapshot));
   }
 

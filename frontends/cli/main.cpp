@@ -22,6 +22,9 @@ bool is_shared(Arguments::Command command) {
 
 void run(const Arguments& arguments, Team& team) {
   if (arguments.command == nullptr || (!team.leads() && !is_shared(arguments.command))) return;
+  if (team.size() > 1 && is_shared(arguments.command) && arguments.data == "-") {
+    throw InputError("standard input reaches rank 0 alone, so under mpirun name a file");
+  }
   if (team.leads()) check_output(arguments);
   Terminal terminal(arguments.quiet, !team.leads());
   const Runtime runtime{arguments.threads > 0 ? arguments.threads : threads_of_rank(),

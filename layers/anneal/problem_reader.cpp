@@ -115,10 +115,9 @@ class ProblemReader {
   }
   Index variable(Index word) const {
     const Index count = sizes_ ? sizes_->variables : Problem::most_variables;
-    const std::string_view hint =
-        sizes_ ? ". A first line of two numbers counts the variables and the terms; only --format "
-                 "maxcut numbers variables from 1"
-               : "";
+    std::string hint =
+        sizes_ ? ". A first line of two numbers counts the variables and the terms" : "";
+    if (sizes_ && first_ == 0) hint += "; only --format maxcut numbers variables from 1";
     return whole_number(word, "a variable", first_, first_ + count - 1, hint) - first_;
   }
 

@@ -24,6 +24,12 @@ void note_uncoupled(const Vertex& vertex, Observer& observer) {
 
 }  // namespace
 
+BoltzmannLayer::BoltzmannLayer() : SizedLayer(32) {
+  pretraining.algorithm = PretrainSettings::Algorithm::pcd;
+  pretraining.centering = true;
+  pretraining.objective = PretrainSettings::Objective::generative;
+}
+
 void BoltzmannLayer::declare(Options& options) {
   SizedLayer::declare(options);
   options.add("clamped_steps", clamped_steps_, {1, 1e6},
@@ -37,7 +43,15 @@ void BoltzmannLayer::declare(Options& options) {
 }
 
 std::vector<Vertex> BoltzmannLayer::place(const Site& site) const {
-  if (pretraining.sparsity_target > 0) where.fail("a sparsity target is for rbm layers alone");
+  const PretrainSettings usual = BoltzmannLayer().pretraining;
+  for (const auto& [key, changed] :
+       {std::pair("sparsity_target", pretraining.sparsity_target > 0),
+        std::pair("sample_visible", pretraining.sample_visible == false),
+        std::pair("missing_steps", pretraining.missing_steps != usual.missing_steps),
+        std::pair("objective", pretraining.objective != usual.objective),
+        std::pair("generative_weight", pretraining.generative_weight != usual.generative_weight)}) {
+    if (changed) where.fail(fmt::format("pretrain.{} is for rbm layers alone", key));
+  }
   return SizedLayer::place(site);
 }
 

@@ -13,7 +13,7 @@ class BoltzmannLayer : public SizedLayer {
     bool between = true;
   };
 
-  BoltzmannLayer() : SizedLayer(32) {}
+  BoltzmannLayer();
 
   const Couplings& couplings() const { return couplings_; }
 

@@ -27,7 +27,12 @@ class MachineSampler : public Sampler {
   }
 
   void anneal(float share) override { chains_.temper(share, bases_); }
-  void temper(float beta) override { chains_.temper(beta); }
+  void temper(float beta) override {
+    for (const auto& entry : bases_) {
+      if (beta != 1) require_temperable(graph_[entry.first]);
+    }
+    chains_.temper(beta);
+  }
   void step(RandomKey key) override { chains_.sweep(key); }
   void step(RandomKey key, Tap tap) override {
     chains_.sweep(key, [&](Index vertex, const Drawn& drawn) {

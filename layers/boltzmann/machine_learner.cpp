@@ -11,13 +11,13 @@ using Algorithm = PretrainSettings::Algorithm;
 
 std::string particles_name(Index vertex) { return "#particles" + std::to_string(vertex); }
 
-// Centering counts a lateral block's diagonal in, which shifts the optimum unless s^2 follows from
-// s.
-bool can_centre(const Machine& machine) {
-  return std::ranges::none_of(machine.blocks, [](const auto& entry) {
-    const dbn_traits& traits = entry.second.units.units().type.traits;
-    return entry.second.lateral && traits.support == DBN_DISCRETE && traits.levels > 2;
-  });
+// Adam would undo it. And centering counts a lateral block's diagonal in, which shifts the optimum
+// unless s^2 follows from s.
+bool can_centre(const Machine& machine, Optimizer optimizer) {
+  return optimizer == Optimizer::sgd && std::ranges::none_of(machine.blocks, [](const auto& entry) {
+           const dbn_traits& traits = entry.second.units.units().type.traits;
+           return entry.second.lateral && traits.support == DBN_DISCRETE && traits.levels > 2;
+         });
 }
 
 }  // namespace
@@ -40,7 +40,8 @@ MachineLearner::MachineLearner(const Pretraining& task, const Settings& settings
   pairs.reserve(machine_.edges.size());
   for (const Machine::Edge& edge : machine_.edges)
     pairs.emplace_back(sides_[edge.from].number, sides_[edge.to].number);
-  if (settings.centred && can_centre(machine_)) centering_.emplace(units, pairs, tensors);
+  if (settings.chains.centering && can_centre(machine_, settings.chains.learning.optimizer))
+    centering_.emplace(units, pairs, tensors);
 }
 
 Clamps MachineLearner::observe(std::span<const Index> rows) const {

@@ -11,10 +11,10 @@ namespace dbn {
 class MachineLearner : public Learner {
  public:
   struct Settings {
-    PretrainSettings chains;  ///< its algorithm, steps, temperatures, optimizer and variance_warmup
+    /// Its algorithm, steps, temperatures, centering, optimizer and variance_warmup are read.
+    PretrainSettings chains;
     Index data_steps = 1;
     bool mean_field = false;  ///< with the data held, take means in place of samples
-    bool centred = chains.learning.optimizer == Optimizer::sgd;  ///< Adam would undo it
   };
 
   MachineLearner(const Pretraining& task, const Settings& settings, const Tensors& tensors);

@@ -77,8 +77,7 @@ double exact_log_z_work(const Machine& machine) {
   for (const Machine::Edge& edge : machine.edges) {
     each += machine.graph[edge.from].units.width * machine.graph[edge.to].units.width;
   }
-  constexpr double listing_cost = 10;  // a state is written out one value at a time
-  return listing_cost * each * inner_states(machine).size();
+  return inner_states(machine).work(each);
 }
 
 double exact_log_z(const Machine& machine) {

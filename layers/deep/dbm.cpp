@@ -60,6 +60,7 @@ Tensors train_dbm(const Pretraining& task) {
   const FinetuneSettings& settings = task.graph.description().settings().finetune;
   const PretrainSettings chains{.algorithm = settings.algorithm,
                                 .steps = settings.steps,
+                                .centering = true,
                                 .learning = settings.learning,
                                 .variance_warmup = 0};
   const MachineLearner::Settings learning{chains, settings.mean_field_steps, true};

@@ -18,4 +18,10 @@ void require_modelled(const Graph& graph) {
   }
 }
 
+void require_temperable(const Vertex& vertex) {
+  if (vertex.units.type.traits.support != DBN_CONTINUOUS) return;
+  throw InputError("a temperature other than 1 needs discrete units, but " + quote(vertex.name) +
+                   " has " + vertex.units.type.name() + " ones");
+}
+
 }  // namespace dbn

@@ -16,6 +16,10 @@ Values input_values(const Graph& graph, const EncodedRows& data, std::span<const
 /// Throws InputError unless some hidden layer reads each input.
 void require_modelled(const Graph& graph);
 
+/// Throws InputError for continuous units. Scaling their field moves their mean, and leaves their
+/// spread, which is not what a temperature does.
+void require_temperable(const Vertex& vertex);
+
 /// A batch of chains whose inputs are partly known.
 class Sampler {
  public:

@@ -37,6 +37,12 @@ void StateSpace::add(const Units& units, bool fixed) {
   for (const Variable& variable : blocks_.back().variables) size_ *= variable.states;
 }
 
+double StateSpace::work(double each) const {
+  constexpr double listing_cost = 1400;  // of one value, which is scalar work
+  for (const Block& block : blocks_) each += listing_cost * block.width;
+  return size_ * each;
+}
+
 std::vector<Tensor> StateSpace::states(Index first, Index count) const {
   std::vector<Tensor> tensors;
   tensors.reserve(blocks_.size());

@@ -40,8 +40,9 @@ class StateSpace {
 
   /// A fixed block stays at zero.
   void add(const Units& units, bool fixed = false);
-  /// Infinite with a continuous block.
-  double size() const { return size_; }
+  /// What log_sum() costs, in multiply-adds, if one energy costs `each`. Infinite with a continuous
+  /// block.
+  double work(double each) const;
   /// log of the sum over the states of exp(-energy). A row's energy takes about `width` floats.
   double log_sum(Index width, Energies energies) const;
 

@@ -23,8 +23,8 @@ struct ExactSum {
       visible.add(rbm.visible[p].units(), p == rbm.label_part);  // free energy sums the label out
       width += rbm.visible[p].units().width;
     }
-    const double by_hidden = hidden.size() * width * (rbm.hidden_width() + log_normaliser_cost);
-    const double by_visible = visible.size() * rbm.hidden_width() * (width + log_normaliser_cost);
+    const double by_hidden = hidden.work(width * (rbm.hidden_width() + log_normaliser_cost));
+    const double by_visible = visible.work(rbm.hidden_width() * (width + log_normaliser_cost));
     over_hidden = by_hidden <= by_visible;
     space = over_hidden ? hidden : visible;
     work = std::min(by_hidden, by_visible);

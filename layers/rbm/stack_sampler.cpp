@@ -31,14 +31,20 @@ StackSampler::StackSampler(const Stack& stack, std::vector<Index> tree, Clamps c
 }
 
 void StackSampler::anneal(float share) {
-  temper(share);
-  chains_.at(tree_.back()).bases = independent_biases_;
+  Gibbs& top = chains_.at(tree_.back());
+  top.betas.assign(top.rows(), share);
+  top.bases = independent_biases_;
   // A given class pulls at full strength while the rest anneals, or the chains would settle in any
   // class's mode before they felt it.
   label_pull_ = 1 / share;
 }
 
 void StackSampler::temper(float beta) {
+  if (beta != 1) {
+    const Vertex& hidden = stack_.graph()[tree_.back()];
+    for (const Index parent : hidden.parents) require_temperable(stack_.graph()[parent]);
+    require_temperable(hidden);
+  }
   Gibbs& top = chains_.at(tree_.back());
   top.betas.assign(beta == 1 ? 0 : top.rows(), beta);
   top.bases.clear();

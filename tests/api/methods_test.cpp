@@ -112,9 +112,34 @@ TEST_CASE("a DBM is fine-tuned as a classifier, in one run or in two, and stays 
       two_rbms, data,
       {with_a_head, "finetune.method=dbm", "finetune.rate=0.003", "finetune.head.epochs=30"});
   CHECK(at_once.predict(data).probabilities == later.predict(data).probabilities);
-  CHECK(!finetune(later, data,
-                  {"finetune.method=up-down", "finetune.epochs=1", "finetune.head.epochs=1"})
-             .has(Stage::dbm));
+  CHECK(!finetune(later, data, {"finetune.method=up-down", "finetune.epochs=1"}).has(Stage::dbm));
+}
+
+TEST_CASE("a later run starts from the encoder, drops an unused head, or adds the label") {
+  const Data data = three_patterns();
+  const Model stack = pretrain(Description::parse(two_rbms).with({with_a_head}), data);
+  const Model autoencoder =
+      finetune(stack, data, {"finetune.method=autoencoder", "finetune.epochs=20"});
+  REQUIRE(autoencoder.transform(data) != stack.transform(data));
+  CHECK(finetune(autoencoder, data, {"head=classifier", "finetune.epochs=0"}).transform(data) ==
+        autoencoder.transform(data));
+
+  const Model belief = finetune(stack, data, {"finetune.method=up-down", "finetune.epochs=100"});
+  CHECK(!belief.has(Stage::finetuned));
+  CHECK(evaluate(belief, data).accuracy->value > 0.98);
+  CHECK(largest_difference(belief.transform(data, {.stage = Stage::pretrained}),
+                           stack.transform(data)) < 1e-6);
+}
+
+TEST_CASE("import names the files that it leaves unread") {
+  const Data data = three_patterns();
+  const Folder folder;
+  export_weights(trained("layers: [{type: boltzmann, size: 3}]", data, {"pretrain.epochs=1"}),
+                 folder.path());
+  Transcript said;
+  import_weights(Description::parse("layers: [{type: rbm, size: 3}]"), folder.path(), data,
+                 {.observer = &said});
+  check_mentions(said.warnings, {"lateral_input+input.npy"});
 }
 
 TEST_CASE("every kind of model is saved, exported and imported whole") {

@@ -33,8 +33,7 @@ Model tiny_machine(const std::string& keys, double spread, unsigned seed) {
 Tensors machine_step(const Model& model, const Data& data, const PretrainSettings& chains) {
   return mean_step(model, Stage::pretrained, data, 400, [&](const Pretraining& task) {
     return std::make_unique<MachineLearner>(
-        task, MachineLearner::Settings{.chains = chains, .data_steps = 6, .centred = false},
-        task.below);
+        task, MachineLearner::Settings{.chains = chains, .data_steps = 6}, task.below);
   });
 }
 
@@ -145,7 +144,7 @@ TEST_CASE("with centring too, a fully visible machine ends at the data's own dis
   const Model model = trained(
       "{precision: f32, layers: [{name: h, type: boltzmann, size: 1, couplings: {between: "
       "false}}], "
-      "pretrain: {algorithm: pcd, batch: 100, updates: 3000, rate: 0.03, weight_decay: 0}}",
+      "pretrain: {batch: 100, updates: 3000, rate: 0.03, weight_decay: 0}}",
       data_of(rows));
   const double entropy = -0.6 * std::log(0.6) - 2 * 0.1 * std::log(0.1) - 0.2 * std::log(0.2);
   CHECK(likelihood(model, data_of(rows)).log_likelihood == doctest::Approx(-entropy).epsilon(1e-3));
@@ -231,6 +230,13 @@ TEST_CASE("what a Boltzmann machine cannot be is refused before training") {
                 {"needs rbm layers"});
   check_refused([&] { sample(tiny_machine("size: 2", 1, 1), {.temperature = 0}); },
                 {"temperature"});
+  check_refused(
+      [&] { trained("layers: [{type: boltzmann}]", data, {"pretrain.objective=hybrid"}); },
+      {"pretrain.objective"});
+  for (const char* net : {"layers: [{type: boltzmann}]", "layers: [{type: rbm}]"}) {
+    const Model numbers = trained(net, clusters(20, 3, 2, 1), {"pretrain.epochs=0"});
+    check_refused([&] { sample(numbers, {.temperature = 2}); }, {"discrete", "gaussian"});
+  }
 }
 
 }  // namespace dbn::test

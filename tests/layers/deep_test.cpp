@@ -112,8 +112,7 @@ TEST_CASE("a DBM learns along the gradient of its bound") {
     const MachineLearner::Settings settings{
         .chains = {.algorithm = PretrainSettings::Algorithm::pcd, .steps = 2},
         .data_steps = 20,
-        .mean_field = true,
-        .centred = false};
+        .mean_field = true};
     return std::make_unique<MachineLearner>(task, settings, task.below);
   });
   REQUIRE(step.size() == 5);

@@ -130,6 +130,9 @@ TEST_CASE("ranks share transform and predict, and rank 0 alone writes") {
   CHECK(refused.status == 2);
   CHECK(refused.err.find("error:") == refused.err.rfind("error:"));
   check_mentions(refused.err, {"'kin'"});
+  const std::string train = "dbn train net.yaml rows.csv --target kind -o m.dbn";
+  check_mentions(run(folder, on_ranks(1, train + " : -n 1 " + train + " --seed 2")).err,
+                 {"the same description, seed"});
 }
 
 TEST_CASE("a killed rank leaves a checkpoint, from which another number of ranks goes on") {

@@ -184,3 +184,12 @@ def test_it_is_silent_unless_verbose(capfd):
     assert capfd.readouterr() == ("", "")
     DBN(verbose=1, **QUICK).fit(rows)
     assert "pretrain rbm1  epoch 5/5" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("method", ["up-down", "dbm"])
+def test_a_classifier_suits_its_defaults_to_the_method(method):
+    rows, side = two_clusters()
+    labels = pd.Series(side, dtype="Int64").mask(np.arange(60) == 7)
+    net = DBNClassifier(8, settings={"finetune.method": method}, random_state=0).fit(rows, labels)
+    assert net.predict(rows).dtype.kind == "i"
+    assert net.score(rows, side) > 0.95

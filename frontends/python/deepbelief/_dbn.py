@@ -91,7 +91,12 @@ class Predictor(Network):
     dropout: float | None = None
 
     def _usual_units(self, depth: int) -> Units:
-        return "relu" if depth == 0 else "bernoulli"
+        return "relu" if depth == 0 and self._method() == "backprop" else "bernoulli"
+
+    def _method(self) -> str:
+        settings = self.settings or {}
+        nested = settings.get("finetune") or {}
+        return str(settings.get("finetune.method") or nested.get("method") or "backprop")
 
     def _keywords(self) -> dict[str, Any]:
         return super()._keywords() | {
@@ -103,7 +108,7 @@ class Predictor(Network):
 
     def _description(self) -> _core.Description:
         net = super()._description()
-        if self.description is None:
+        if self.description is None and self._method() != "up-down":
             net = assign(net, {"finetune.dropout": self._usual_dropout})
         # An RBM that has the target as a parent needs no head to classify.
         return net if net.classifies and self._head == "classifier" else net.with_head(self._head)
@@ -112,6 +117,8 @@ class Predictor(Network):
         if y is None:
             name = type(self).__name__
             raise ValueError(f"{name} requires y to be passed, but the target y is None")
+        if isinstance(y, pd.Series) and y.hasnans:
+            y = y.astype(object)  # NumPy would turn nullable whole numbers into floats
         return as_array(y)
 
     def _train_on(
@@ -191,9 +198,9 @@ class DBNClassifier(ClassifierMixin, Predictor):
         if not known.any():
             raise ValueError("no row has a label: y holds no class, only None or NaN")
         labels = column[known]
-        return known, pd.Series(
-            labels
-        ).infer_objects().to_numpy() if labels.dtype == object else labels
+        if labels.dtype == object:
+            labels = pd.Series(labels).infer_objects().to_numpy()
+        return known, labels
 
     def _keywords(self) -> dict[str, Any]:
         weights = self.class_weight
