@@ -36,8 +36,8 @@ void check_keys(const Description& description) {
   refuse_unless(settings.joint(), {"head"}, "the method up-down or dbm");
   refuse_unless(has_head, {"head"}, backprop);
   refuse_unless(settings.method == Method::dbm, {"mean_field_steps"}, "the method dbm");
-  refuse_unless(settings.method == Method::up_down, {"objective", "generative_weight"},
-                "the method up-down");
+  refuse_unless(settings.method == Method::up_down,
+                {"objective", "generative_weight", "persistent_every"}, "the method up-down");
   refuse_unless(settings.method == Method::backprop || has_head,
                 {"label_smoothing", "class_weights"}, backprop);
   refuse_unless(!settings.joint() || has_head,

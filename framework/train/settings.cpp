@@ -87,6 +87,9 @@ void FinetuneSettings::declare(Options& options) {
                  "`up-down` with a label: log p(y given x) and log p(x, y), or the second alone.");
   options.add("generative_weight", generative_weight, {0, 1e3, true},
               "The weight of log p(x, y) in `hybrid`.");
+  options.add("persistent_every", persistent_every, {1, 1e6},
+              "`up-down`: one in this many updates uses `algorithm`, with at least as many steps. "
+              "The others use `cd`.");
   options.section(
       "head", [&](Options& inner) { head.declare(inner); },
       "With `up-down` or `dbm` and a head: the backprop that follows.");

@@ -62,7 +62,8 @@ struct FinetuneSettings {
   Index steps = 3;
   Index mean_field_steps = 10;
   PretrainSettings::Objective objective = PretrainSettings::Objective::hybrid;
-  double generative_weight = 0.1;
+  double generative_weight = 1;
+  Index persistent_every = 10;
   double dropout = 0;
   double input_dropout = 0;
   double label_smoothing = 0;

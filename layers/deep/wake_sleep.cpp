@@ -74,6 +74,7 @@ WakeSleep::WakeSleep(const Pretraining& task, const Tensors& tensors)
 }
 
 double WakeSleep::learn(std::span<const Index> rows, const Update& update) {
+  choose_chains(update.step.number);
   wake(rows, update.key / "wake");
   const double loss = top_.learn(rows, update, [&](Index part, const Tile& fantasy) {
     asleep_.at(task_.graph[task_.vertex].parents[part]).store(fantasy);
@@ -86,6 +87,15 @@ double WakeSleep::learn(std::span<const Index> rows, const Update& update) {
     teach_recognition(entry.first, step);
   }
   return loss;
+}
+
+// CD learns the better features, but leaves false modes. Persistent chains find and remove those.
+void WakeSleep::choose_chains(Index update) {
+  const FinetuneSettings& settings = task_.graph.description().settings().finetune;
+  constexpr auto cd = PretrainSettings::Algorithm::cd;
+  top_settings_.algorithm = update % settings.persistent_every == 0 ? settings.algorithm : cd;
+  top_settings_.steps =
+      std::max(settings.steps, top_settings_.algorithm == cd ? 1 : settings.persistent_every);
 }
 
 void WakeSleep::wake(std::span<const Index> rows, RandomKey key) {
@@ -196,9 +206,8 @@ Tensors train_up_down(const Pretraining& task) {
                                      graph[parent].units.width, graph[vertex].units.width));
     }
   }
-  const Plan plan =
-      joint_plan(task, "up-down", graph.target_reader() ? "label loss" : "reconstruction error",
-                 std::min(0.005 / generative_weight(graph), 0.05));
+  const Plan plan = joint_plan(task, "up-down",
+                               graph.target_reader() ? "label loss" : "reconstruction error", 0.03);
   return run_plan(task, plan, start, [&](const Tensors& tensors) -> std::unique_ptr<Learner> {
     return std::make_unique<WakeSleep>(task, tensors);
   });

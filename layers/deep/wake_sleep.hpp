@@ -6,7 +6,7 @@
 namespace dbn {
 
 /// One update of up-down. Awake, a sampled pass up teaches the generative weights to predict each
-/// layer from the one above. The top RBM learns from that pass by CD. Asleep, a pass down from the
+/// layer from the one above. The top RBM learns from that pass. Asleep, a pass down from the
 /// end of its chains teaches the recognition weights to predict each layer from those below.
 class WakeSleep : public Learner, private Source {
  public:
@@ -43,6 +43,7 @@ class WakeSleep : public Learner, private Source {
   void read(std::span<const Index> rows, Take take) override;
   Signals signals() const override { return top_parents_; }
 
+  void choose_chains(Index update);
   void wake(std::span<const Index> rows, RandomKey key);
   void sleep(RandomKey key);
   void teach_generation(Index vertex, const Step& step);
@@ -50,7 +51,7 @@ class WakeSleep : public Learner, private Source {
   void note_error(UnitBlock& units, const Tile& mean, const State& wanted, Counts bias_scales);
 
   const Pretraining& task_;
-  PretrainSettings top_settings_;
+  PretrainSettings top_settings_;  ///< top_ reads them anew in each update
   States awake_, asleep_;
   std::vector<const Signal*> top_parents_;
   std::map<Index, Directed> below_;
