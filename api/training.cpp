@@ -162,11 +162,14 @@ Model finetune(const Model& model, Data data, const std::vector<std::string>& as
                const TrainOptions& options) {
   data = data.counted();
   Team& team = *options.runtime.team;
-  if (options.folds != 0 || !options.unlabelled.empty()) {
-    throw InputError("folds and unlabelled rows belong to a run that includes pretraining");
-  }
+  if (options.folds != 0) throw InputError("folds belong to a run that includes pretraining");
   Observer& observer = *options.runtime.observer;
   const Description description = detail::for_finetuning(model, assignments);
+  const FinetuneSettings& settings = description.settings().finetune;
+  if (!options.unlabelled.empty() && settings.method == FinetuneSettings::Method::backprop &&
+      settings.consistency == 0) {
+    throw InputError("backprop learns from unlabelled rows only with finetune.consistency");
+  }
   Schema schema = model.graph().schema();
   const Task task = description.task(true);
   if (!model.graph().target_reader()) {
@@ -178,15 +181,18 @@ Model finetune(const Model& model, Data data, const std::vector<std::string>& as
   const Graph graph(description, std::move(schema), model.graph().library());
   check_before_training(graph, true, options);
 
-  Tensors tensors = detail::finetuning_start(model, graph, observer);
+  Tensors tensors;
   with_threads(options.runtime.threads, [&] {
     Checkpoint checkpoint = detail::open_checkpoint(options, [&] {
-      return detail::fingerprint(graph.pinned_description(), graph.schema().to_json(), tensors,
-                                 data, options);
+      return detail::fingerprint(graph.pinned_description(), graph.schema().to_json(),
+                                 detail::finetuning_start(model, graph, Observer::silent()), data,
+                                 options);
     });
-    const detail::TrainingRows rows(graph, {&data, 1}, observer, team);
-    tensors = detail::finetune_stages(graph, std::move(tensors), rows, options.valid,
-                                      {observer, checkpoint, team});
+    std::vector<Data> parts = detail::all_parts(data, options);
+    const detail::TrainingRows rows(graph, parts, observer, team);
+    data = parts.front();  // so that only this process's share stays alive
+    tensors = detail::finetune_stages(graph, detail::finetuning_start(model, graph, observer), rows,
+                                      options.valid, {observer, checkpoint, team});
   });
   return {graph, std::move(tensors), options.runtime};
 }

@@ -10,7 +10,7 @@
 namespace dbn {
 
 struct TrainOptions {
-  std::vector<Data> unlabelled;  ///< more rows for pretraining
+  std::vector<Data> unlabelled;  ///< more rows, for all that needs no label
   std::optional<Data> valid;  ///< labelled rows that choose the best epoch, in place of a holdout
 
   /// train() alone: also score the whole procedure on this many folds. See cross_validation().

@@ -18,9 +18,8 @@ class Classifier : public HeadLayer {
   }
 
   // Cross-entropy against  t = (1 - smoothing) one-hot + smoothing / classes.  Gradient: p - t.
-  float loss(const Tile& output, Index r, const EncodedTargets& targets, Index row,
-             const FinetuneSettings& settings, float* gradient) const override {
-    const float smoothing = settings.label_smoothing;
+  float loss(const Tile& output, Index r, const EncodedTargets& targets, Index row, float smoothing,
+             float* gradient) const override {
     float loss = 0;
     for (Index c = 0; c < output.columns; ++c) {
       const float p = output.row(r)[c];

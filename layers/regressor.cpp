@@ -26,7 +26,7 @@ class Regressor : public HeadLayer {
 
   // Half the squared error, over the targets that the row has.
   float loss(const Tile& output, Index r, const EncodedTargets& targets, Index row,
-             const FinetuneSettings& /*settings*/, float* gradient) const override {
+             float /*label_smoothing*/, float* gradient) const override {
     float loss = 0;
     for (Index c = 0; c < output.columns; ++c) {
       const float wanted = targets.values(row, output.first_column + c);

@@ -6,6 +6,7 @@
 
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
+#include <dbn/finetune/adversary.hpp>
 #include <dbn/layers/boltzmann/boltzmann_layer.hpp>
 #include <dbn/layers/boltzmann/wiring.hpp>
 #include <dbn/layers/rbm/stack.hpp>
@@ -39,9 +40,25 @@ void check_keys(const Description& description) {
   refuse_unless(settings.method == Method::up_down,
                 {"objective", "generative_weight", "persistent_every"}, "the method up-down");
   refuse_unless(settings.method == Method::backprop || has_head,
-                {"label_smoothing", "class_weights"}, backprop);
+                {"label_smoothing", "class_weights", "adversarial", "consistency"}, backprop);
+  if (settings.consistency > 0) {
+    refuse_unless(description.task(true) != Task::regression, {"consistency"}, "a classifier");
+    refuse_unless(settings.dropout + settings.input_dropout + settings.adversarial > 0,
+                  {"consistency"}, "noise: dropout, input_dropout or adversarial");
+  }
   refuse_unless(!settings.joint() || has_head,
                 {"dropout", "input_dropout", "holdout", "patience", "freeze"}, backprop);
+}
+
+void check_adversary(const Graph& graph) {
+  const Description& description = graph.description();
+  if (description.settings().finetune.adversarial == 0 || !graph.head()) return;
+  const auto can_move = [&](Index vertex) { return Adversary::can_move(graph, vertex); };
+  if (std::ranges::any_of(graph.ancestry(graph.outputs()), can_move)) return;
+  description.tree()
+      .find("finetune")
+      ->find("adversarial")
+      ->where.fail("finetune.adversarial needs inputs that are neither sparse nor counts");
 }
 
 // The pretrained layers are settled, so only what comes after them may change.
@@ -110,6 +127,7 @@ void check_method(const Graph& graph) {
   const Description& description = graph.description();
   const Method method = method_of(description);
   check_keys(description);
+  check_adversary(graph);
   if (method == Method::dbm || boltzmann_layer_of(graph) != nullptr) couplings_of(graph);
   if (method == Method::backprop) return;
 

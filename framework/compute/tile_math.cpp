@@ -101,6 +101,17 @@ void scale_values(const float* in, Index count, float scale, float* out) {
   }
 }
 
+void clamp_rows(const Tile tile, float lowest, float highest) {
+  for (Index c = 0; c < tile.columns; c += lanes) {
+    const auto inside = hn::FirstN(floats, tile.columns - c);
+    for (Index r = 0; r < tile.rows; ++r) {
+      const auto value = hn::Load(floats, tile.row(r) + c);
+      const auto held = hn::Clamp(value, hn::Set(floats, lowest), hn::Set(floats, highest));
+      hn::Store(hn::IfThenElse(inside, held, value), floats, tile.row(r) + c);
+    }
+  }
+}
+
 float find_largest(const float* values, Index count) {
   auto largest = hn::Zero(floats);
   const auto size_at = [&](Index i) HWY_ATTR { return hn::Abs(hn::Load(floats, values + i)); };
@@ -145,6 +156,7 @@ HWY_EXPORT(accumulate_rows);
 HWY_EXPORT(shrink_rows);
 HWY_EXPORT(dot_rows);
 HWY_EXPORT(scale_values);
+HWY_EXPORT(clamp_rows);
 HWY_EXPORT(find_largest);
 HWY_EXPORT(sum_squared_differences);
 HWY_EXPORT(drop_values);
@@ -188,6 +200,10 @@ void subtract(const Tile& in, const Tile& out) {
 
 void copy_scaled(const Tile& in, float scale, const Tile& out) {
   HWY_DYNAMIC_DISPATCH(scale_values)(in.data, in.floats(), scale, out.data);
+}
+
+void clamp_values(const Tile& tile, float lowest, float highest) {
+  HWY_DYNAMIC_DISPATCH(clamp_rows)(tile, lowest, highest);
 }
 
 float largest_magnitude(const Tile& tile) {

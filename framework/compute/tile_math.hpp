@@ -39,6 +39,9 @@ void subtract(const Tile& in, const Tile& out);
 /// out = scale * in, for tiles of one shape. They may be the same.
 void copy_scaled(const Tile& in, float scale, const Tile& out);
 
+/// Leaves the padding as it is.
+void clamp_values(const Tile& tile, float lowest, float highest);
+
 /// The largest |value|, padding included.
 float largest_magnitude(const Tile& tile);
 

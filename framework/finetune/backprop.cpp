@@ -23,31 +23,32 @@ void drop_out(SparseMatrix& matrix, float share, RandomKey key) {
 
 }  // namespace
 
-std::vector<Backprop::Trace> Backprop::plan_traces(const Graph& graph, Precision precision) {
-  const std::vector<std::string>& frozen = graph.description().settings().finetune.freeze;
-  std::vector<Trace> traces(graph.size(), {.transposed = LeftMatrix(precision),
-                                           .delta_left = LeftMatrix(precision),
-                                           .delta_right = RightMatrix(precision)});
-  for (const Index vertex : graph.ancestry(graph.outputs())) {
+std::vector<Backprop::Trace> Backprop::plan_traces(Precision precision) const {
+  std::vector<Trace> traces(graph_.size(), {.transposed = LeftMatrix(precision),
+                                            .delta_left = LeftMatrix(precision),
+                                            .delta_right = RightMatrix(precision)});
+  for (const Index vertex : graph_.ancestry(graph_.outputs())) {
     Trace& trace = traces[vertex];
-    trace.learns = !graph[vertex].block && std::ranges::count(frozen, graph[vertex].name) == 0;
-    for (const Index parent : graph[vertex].parents) {
+    const Vertex& at = graph_[vertex];
+    trace.learns = !at.block && std::ranges::count(settings_.freeze, at.name) == 0;
+    for (const Index parent : at.parents) {
       trace.passes_delta |= traces[parent].needs_delta;
       traces[parent].feeds_learner |= trace.learns;
     }
-    trace.needs_delta = trace.learns || trace.passes_delta;
+    trace.needs_delta = trace.learns || trace.passes_delta || adversary_.moves(vertex);
   }
   return traces;
 }
 
 Backprop::Backprop(const Graph& graph, const Tensors& start, Precision precision,
-                   const Examples& training, std::optional<Examples> validation)
+                   const Examples& training, std::optional<Examples> validation, const Team& team)
     : graph_(graph),
       settings_(graph.description().settings().finetune),
       training_(training),
       validation_(validation),
       class_weights_(class_weights(settings_.class_weights, graph.schema().target())),
-      traces_(plan_traces(graph, floating(precision))),
+      adversary_(graph),
+      traces_(plan_traces(floating(precision))),
       net_(graph, start, graph.outputs(), precision,
            [&](Index vertex) {
              Use use{precision};
@@ -56,6 +57,7 @@ Backprop::Backprop(const Graph& graph, const Tensors& start, Precision precision
              return use;
            }),
       pass_(net_) {
+  if (settings_.consistency > 0) teacher_.emplace(training, settings_.consistency, team);
   for (const Index vertex : net_.order()) {
     LeftMatrix& output = pass_.signal(vertex).dense;
     output = LeftMatrix(output.precision(), 1 / (1 - dropped_share(vertex)));
@@ -67,20 +69,20 @@ Backprop::Backprop(const Graph& graph, const Tensors& start, Precision precision
 }
 
 double Backprop::learn(std::span<const Index> rows, const Update& update) {
-  double loss = 0;
-  for (const Index vertex : net_.order()) {
-    prepare(vertex, std::ssize(rows));
-    if (net_.is_read(vertex)) {
-      forward(vertex, rows, update.key / graph_[vertex].name);
-    } else {
-      loss += forward_output(vertex, rows);
-    }
+  Sweep sweep{rows, std::ssize(rows), update.key, true};
+  if (teacher_) {
+    sweep.rows = teacher_->batch(rows, graph_[*graph_.head()].units.width, update.key / "teacher");
   }
+  if (teacher_ || settings_.adversarial > 0) go_up(sweep);
+  if (settings_.adversarial > 0) {
+    adversary_.start_batch(std::ssize(sweep.rows));
+    go_down(sweep);
+    adversary_.measure_steps();
+  }
+  sweep.probes = false;
+  const double loss = go_up(sweep);
   // Every delta is taken before any weight moves.
-  for (const Index vertex : net_.order() | std::views::reverse) {
-    if (!traces_[vertex].needs_delta || !net_.is_read(vertex)) continue;
-    backward(vertex, std::ssize(rows), update.key / graph_[vertex].name);
-  }
+  go_down(sweep);
   // Like their tiles, the layers take turns at going first, while they are still in the cache.
   std::vector<Index> order = net_.order();
   if (update.step.number % 2 == 1) std::ranges::reverse(order);
@@ -88,6 +90,26 @@ double Backprop::learn(std::span<const Index> rows, const Update& update) {
     if (traces_[vertex].learns) update_parameters(vertex, update.step);
   }
   return loss;
+}
+
+double Backprop::go_up(const Sweep& sweep) {
+  double loss = 0;
+  for (const Index vertex : net_.order()) {
+    prepare(vertex, std::ssize(sweep.rows));
+    if (net_.is_read(vertex)) {
+      forward(vertex, sweep);
+    } else {
+      loss += forward_output(vertex, sweep);
+    }
+  }
+  return loss;
+}
+
+void Backprop::go_down(const Sweep& sweep) {
+  for (const Index vertex : net_.order() | std::views::reverse) {
+    const bool wanted = traces_[vertex].needs_delta && (sweep.probes || !graph_[vertex].block);
+    if (wanted && net_.is_read(vertex)) backward(vertex, sweep);
+  }
 }
 
 float Backprop::dropped_share(Index vertex) const {
@@ -100,53 +122,65 @@ void Backprop::prepare(Index vertex, Index rows) {
   if (trace.feeds_learner && !graph_.sparse(vertex)) trace.transposed.reshape(units.width, rows);
   if (trace.passes_delta) trace.delta_left.reshape(rows, units.width);
   if (trace.learns) trace.delta_right.reshape(rows, units.width);
-  if (!trace.needs_delta) return;
+  if (!trace.needs_delta || graph_[vertex].block) return;
   trace.means.reshape(rows, units.width);
   if (units.type.has(DBN_BACKWARD_NEEDS_FIELD)) trace.fields.reshape(rows, units.width);
   net_.layer(vertex).units.clear_gradient(rows);
 }
 
-void Backprop::forward(Index vertex, std::span<const Index> rows, RandomKey dropout_key) {
+void Backprop::forward(Index vertex, const Sweep& sweep) {
   Trace& trace = traces_[vertex];
+  const Vertex& at = graph_[vertex];
   const float dropped = dropped_share(vertex);
-  const bool keeps_field = graph_[vertex].units.type.has(DBN_BACKWARD_NEEDS_FIELD);
-  pass_.compute(vertex, training_.inputs, rows, [&](const Tile& field, const Tile& output) {
-    if (trace.needs_delta) {
+  const RandomKey dropout_key = sweep.key / at.name;
+  const bool keeps_field = at.units.type.has(DBN_BACKWARD_NEEDS_FIELD);
+  pass_.compute(vertex, training_.inputs, sweep.rows, [&](const Tile& field, const Tile& output) {
+    if (trace.needs_delta && !at.block) {
       copy_scaled(output, 1, trace.means.at(output));
       if (keeps_field) copy_scaled(field, 1, trace.fields.at(field));
     }
+    if (sweep.probes) return;
+    if (adversary_.moves(vertex)) adversary_.move(vertex, output);
     drop_out(output, dropped, dropout_key);
     if (trace.feeds_learner) trace.transposed.store_transposed(output);
   });
-  if (std::optional<SparseMatrix>& sparse = pass_.signal(vertex).sparse) {
-    drop_out(*sparse, dropped, dropout_key);
-    if (trace.feeds_learner) sparse->transpose_into(trace.sparse_transposed);
-  }
+  std::optional<SparseMatrix>& sparse = pass_.signal(vertex).sparse;
+  if (!sparse || sweep.probes) return;
+  drop_out(*sparse, dropped, dropout_key);
+  if (trace.feeds_learner) sparse->transpose_into(trace.sparse_transposed);
 }
 
-double Backprop::forward_output(Index vertex, std::span<const Index> rows) {
-  const Tiling tiling = graph_[vertex].units.tiling(std::ssize(rows));
+double Backprop::forward_output(Index vertex, const Sweep& sweep) {
+  const Tiling tiling = graph_[vertex].units.tiling(std::ssize(sweep.rows));
   std::vector<double> losses(tiling.count());
-  pass_.compute(vertex, training_.inputs, rows, [&](const Tile& field, const Tile& output) {
+  pass_.compute(vertex, training_.inputs, sweep.rows, [&](const Tile& field, const Tile& output) {
     const ScratchTile delta(output);
     losses[tiling.number(output)] = graph_[vertex].decodes
-                                        ? decoder_loss(vertex, rows, field, output, delta)
-                                        : head_loss(vertex, rows, output, delta);
-    keep_delta(vertex, delta);
+                                        ? decoder_loss(vertex, sweep.rows, field, output, delta)
+                                        : head_loss(vertex, sweep, output, delta);
+    keep_delta(vertex, sweep, delta);
   });
   return std::accumulate(losses.begin(), losses.end(), 0.0);
 }
 
-double Backprop::head_loss(Index vertex, std::span<const Index> rows, const Tile& output,
-                           const Tile& delta) const {
+// A probe has no smoothing, which would lead the adversary away from the other classes.
+double Backprop::head_loss(Index vertex, const Sweep& sweep, const Tile& output,
+                           const Tile& delta) {
   const HeadLayer& head = *role<HeadLayer>(*graph_[vertex].layer);
+  const float smoothing = sweep.probes ? 0 : settings_.label_smoothing;
   double loss = 0;
   for (Index r = 0; r < output.rows; ++r) {
-    const Index row = rows[output.first_row + r];
+    float* const gradient = delta.row(r);
+    if (output.first_row + r >= sweep.labelled) {
+      sweep.probes ? teacher_->keep_answer(output, r, gradient)
+                   : teacher_->compare(output, r, gradient);
+      continue;
+    }
+    const Index row = sweep.rows[output.first_row + r];
     const float weight =
         class_weights_.empty() ? 1 : class_weights_[training_.targets.classes[row]];
-    loss += weight * head.loss(output, r, training_.targets, row, settings_, delta.row(r));
-    for (Index c = 0; c < output.columns; ++c) delta.row(r)[c] *= weight;
+    loss += weight * head.loss(output, r, training_.targets, row, smoothing, gradient);
+    for (Index c = 0; c < output.columns; ++c) gradient[c] *= weight;
   }
   return loss;
 }
@@ -166,7 +200,7 @@ double Backprop::decoder_loss(Index vertex, std::span<const Index> rows, const T
 }
 
 // delta = (sum over the children of their delta . weights') through dropout and the units' mean
-void Backprop::backward(Index vertex, Index rows, RandomKey dropout_key) {
+void Backprop::backward(Index vertex, const Sweep& sweep) {
   std::vector<Term> terms;
   for (const Index child : net_.order()) {
     for (std::size_t p = 0; p < graph_[child].parents.size(); ++p) {
@@ -174,21 +208,27 @@ void Backprop::backward(Index vertex, Index rows, RandomKey dropout_key) {
       terms.emplace_back(traces_[child].delta_left, net_.layer(child).weights[p].backward());
     }
   }
+  const Tiling tiling = graph_[vertex].units.tiling(std::ssize(sweep.rows));
+  if (graph_[vertex].block) {
+    multiply(tiling, terms, [&](const Tile& slope) { adversary_.keep_gradient(vertex, slope); });
+    return;
+  }
   Trace& trace = traces_[vertex];
   UnitBlock& units = net_.layer(vertex).units;
   const bool has_field = units.units().type.has(DBN_BACKWARD_NEEDS_FIELD);
-  multiply(units.tiling(rows), terms, [&](const Tile& gradient) {
-    drop_out(gradient, settings_.dropout, dropout_key);
+  const RandomKey dropout_key = sweep.key / graph_[vertex].name;
+  multiply(tiling, terms, [&](const Tile& gradient) {
+    if (!sweep.probes) drop_out(gradient, settings_.dropout, dropout_key);
     units.mean_backward(has_field ? trace.fields.at(gradient).data : nullptr,
                         trace.means.at(gradient), gradient);
-    keep_delta(vertex, gradient);
+    keep_delta(vertex, sweep, gradient);
   });
 }
 
-void Backprop::keep_delta(Index vertex, const Tile& delta) {
+void Backprop::keep_delta(Index vertex, const Sweep& sweep, const Tile& delta) {
   Trace& trace = traces_[vertex];
   if (trace.passes_delta) trace.delta_left.store(delta);
-  if (!trace.learns) return;
+  if (!trace.learns || sweep.probes) return;
   trace.delta_right.store(delta);
   net_.layer(vertex).units.add_bias_gradient(delta, 1, bias_scales(pass_.parents(vertex)));
 }

@@ -81,7 +81,7 @@ class Tuner {
     const auto make = [&](const Tensors& tensors) -> std::unique_ptr<Learner> {
       return std::make_unique<Backprop>(
           graph_, tensors, precision_, examples,
-          validation ? std::optional(validation->only(held)) : std::nullopt);
+          validation ? std::optional(validation->only(held)) : std::nullopt, monitor_.team);
     };
     Tensors tuned = run_epochs(plan, examples.rows, start_, make, key, monitor_);
     tuned.insert(start_.begin(), start_.end());  // layers that the head does not read

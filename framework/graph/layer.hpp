@@ -97,7 +97,7 @@ class HeadLayer : public Layer {
  public:
   /// The loss of a tile's row `r` against the data's `row`. Writes its gradient by the field.
   virtual float loss(const Tile& output, Index r, const EncodedTargets& targets, Index row,
-                     const FinetuneSettings& settings, float* gradient) const = 0;
+                     float label_smoothing, float* gradient) const = 0;
 };
 
 template <class Role>

@@ -97,6 +97,12 @@ void FinetuneSettings::declare(Options& options) {
   options.add("input_dropout", input_dropout, share, "The same for the inputs.");
   options.add("label_smoothing", label_smoothing, share,
               "The share of each label that is spread over all classes.");
+  options.add("adversarial", adversarial, {0, 100},
+              "Each row is first moved the way that raises its loss fastest, by this much for each "
+              "scaled input, as a root mean square.");
+  options.add("consistency", consistency, {0, 1e3},
+              "The weight of a classifier's loss on any rows, labelled or not, against its own "
+              "answers without dropout and that move.");
   options.add("holdout", holdout, share,
               "The share of labelled rows that chooses the best epoch; 0 trains on every row.");
   options.add("patience", patience, {1, 1e7},

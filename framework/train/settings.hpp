@@ -67,6 +67,8 @@ struct FinetuneSettings {
   double dropout = 0;
   double input_dropout = 0;
   double label_smoothing = 0;
+  double adversarial = 0;
+  double consistency = 0;
   std::optional<double> holdout;
   std::optional<Index> patience;
   std::vector<std::string> freeze;

@@ -21,7 +21,7 @@ void declare_training(Add add, Arguments& arguments) {
   pretrain.description().data().training().unlabelled();
 
   CommandLine finetune = add("finetune", run_finetune, "Fine-tune a pretrained model");
-  finetune.model().data().training().validation();
+  finetune.model().data().training().unlabelled().validation();
 }
 
 void declare_results(Add add, Arguments& arguments) {

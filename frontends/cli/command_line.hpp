@@ -144,7 +144,7 @@ class CommandLine {
     return output("The model file to write");
   }
   CommandLine& unlabelled() {
-    each("--unlabelled", "DATA", "More rows for pretraining",
+    each("--unlabelled", "DATA", "More rows, which need no labels",
          [&paths = arguments_.unlabelled](const std::string& path) { paths.emplace_back(path); });
     return *this;
   }
