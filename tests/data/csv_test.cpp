@@ -41,7 +41,7 @@ TEST_CASE("every way to save a table gives that table") {
            "name,size,n\npear,1.5,2\nfig,-3,\"1,200\"\n",
            "\"name\",\"size\",\"n\"\n\"pear\",\"1.5\",\"2\"\n\"fig\",\"-3\",\"1200\"\n",
            " name , size,n\n \"pear \" , 1.5 ,2\nfig\u00A0,\t-3,1200 \n",
-           "\nname,size,n\n\npear,1.5,2\n,,\n  \nfig,-3,1200\n,,\n\n",
+           "\nname,size,n\n\npear,1.5,2\n,\n  \nfig,-3,1200\n,,\n\n",
            "name,size,n,\npear,1.5,2,\nfig,-3,1200,\n",
            "name,size,n\npear,1.5,2,\nfig,-3,1200,\n",
            "name,size,n,,\npear,1.5,2\nfig,-3,1200\n",

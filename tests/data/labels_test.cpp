@@ -24,6 +24,7 @@ TEST_CASE("an empty line is a missing label where the count shows it") {
   CHECK(labels_of("y\n1\n\n0\n") == "y / 1 / _ / 0");
   CHECK(labels_of("y\n\n1\n\n") == "y / _ / 1 / _");
   CHECK(labels_of("u,v\n1,2\n,\n3,4\n") == "u v / 1 2 / _ _ / 3 4");
+  CHECK(labels_of("y\n1\n\n0\n", "a,b\n1,2\n,\n3,4\n") == "y / 1 / _ / 0");
   CHECK(labels_of("y\n1\n\n0\n1\n\n") == "y / 1 / 0 / 1");
   CHECK(labels_of("y\n1\n\n0\n", "a,b\n1,2\n\n3,4\n") == "y / 1 / 0");
 }
@@ -34,7 +35,7 @@ TEST_CASE("labels never shift against their rows") {
   check_refused([] { labels_of("fig\npear\nfig\nplum\n"); }, {"4 labels"});
   check_refused([] { labels_of("fruit\npear\n\nfig\n"); }, {"empty lines", "NA"});
   check_refused([] { labels_of("fruit\npear\nfig\n\n"); }, {"empty lines", "NA"});
-  check_refused([] { labels_of("1\n0\n\n1\n", "1,2\n,\n3,4\n5,6\n"); }, {"empty lines"});
+  check_refused([] { labels_of("1\n0\n\n1\n", "1,2\n\n3,4\n5,6\n"); }, {"empty lines"});
   check_refused([] { labels_of("1\n0\n1\n", "1\n\n3\n"); }, {"2 rows", "write NA"});
 }
 

@@ -16,10 +16,13 @@ TEST_CASE("a header that comes again is left out") {
   CHECK(read_as("t.csv", "0,1\n0,1\n1,0\n", {.header = true}).rows() == 2);
 }
 
-TEST_CASE("rows of delimiters between others are warned of by line") {
-  Transcript said;
-  CHECK(read_as("t.csv", "a,b\n1,2\n,\n3,4\n\n,\n5,6\n,\n", {}, said).rows() == 3);
-  check_mentions(said.warnings, {"lines 3 and 6", "write NA"});
+TEST_CASE("a row of delimiters alone is one of missing cells if data follows it") {
+  const auto shown = [](std::string_view text) { return show(read_as("t.csv", text).table); };
+  CHECK(shown("a,b\n1,2\n,\n3,4\n\n,\n5,6\n,\n") == "a b / 1 2 / _ _ / 3 4 / _ _ / 5 6");
+  CHECK(shown("a\tb\r\n\t\r\n1\t2\r\n\t\r\n") == "a b / _ _ / 1 2");
+  CHECK(shown("a b\n1 2\n \n3 4\n") == "a b / 1 2 / 3 4");
+  CHECK(shown("a,b\n1,2\n3,4\n,\na,b\n5,6\n") == "a b / 1 2 / 3 4 / 5 6");
+  CHECK(shown("name,n\nx,1\ny,2\n,\nTotal,3\n") == "name n / <x> 1 / <y> 2");
 }
 
 TEST_CASE("labels may have the header that pandas gives a series") {

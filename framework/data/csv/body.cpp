@@ -113,6 +113,21 @@ bool repeats_header(std::string_view text, Index offset, const Head& head) {
                              [&](const std::string& name) { return cells.take().text() == name; });
 }
 
+/// Whether an empty line has the delimiters of a whole row.
+bool has_every_cell(std::string_view line, const Head& head) {
+  return head.delimiter != ' ' &&
+         std::ranges::count(line, head.delimiter) >= std::max<Index>(head.used_width - 1, 1);
+}
+
+/// Drops the row of totals, and the empty rows that set it off.
+void drop_totals(Grid& grid) {
+  const auto is_empty = [&](const Record& record) {
+    return is_empty_line(Lines(grid.text.view, {record.offset}).take(), grid.delimiter);
+  };
+  grid.records.pop_back();
+  while (grid.records.size() > 1 && is_empty(grid.records.back())) grid.records.pop_back();
+}
+
 }  // namespace
 
 Body::Body(std::string_view text, const Head& head) {
@@ -120,19 +135,25 @@ Body::Body(std::string_view text, const Head& head) {
   const bool may_repeat = is_unlike_data(head.names);
   Position next = head.body;
   Index empty_above = 0;
+  const auto add = [&](Position start) {
+    empty_between += empty_above;
+    records.push_back({start.offset, start.line, std::exchange(empty_above, 0)});
+  };
   while (const std::optional<Record> record = scanner.take()) {
-    for (Lines above(text.substr(0, record->offset), next);
-         above.position().line < record->line && !above.done();) {
-      const Index line = above.position().line;
-      if (!trim(above.take()).empty()) hollow_lines.push_back(line);
+    const bool is_header = may_repeat && repeats_header(text, record->offset, head);
+    for (Lines above(text.substr(0, record->offset), next); !above.done();) {
+      const Position start = above.position();
+      if (has_every_cell(above.take(), head) && !is_header) {
+        add(start);
+      } else {
+        ++empty_above;
+      }
     }
     next = scanner.position();
-    empty_above += record->empty_above;
-    if (may_repeat && repeats_header(text, record->offset, head)) {
+    if (is_header) {
       header_lines.push_back(record->line);
     } else {
-      empty_between += empty_above;
-      records.push_back({record->offset, record->line, std::exchange(empty_above, 0)});
+      add({record->offset, record->line});
     }
   }
   empty_after = scanner.position().line - next.line;
@@ -165,7 +186,7 @@ Table make_table(const Bytes& text, const std::string& source, const Head& head,
       ends_with_sum(read_cells(outline, grid, decimal, Observer::silent()))) {
     observer.note(fmt::format("{}: line {} is left out, as it holds the totals of the others",
                               source, grid.records.back().line));
-    grid.records.pop_back();
+    drop_totals(grid);
   }
   return read_cells(outline, std::move(grid), decimal, observer);
 }

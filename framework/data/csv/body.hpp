@@ -8,12 +8,11 @@
 
 namespace dbn::csv {
 
-/// The rows under a head.
+/// The rows under a head. A row of delimiters alone is one of missing cells if data follows it.
 struct Body {
   std::vector<Record> records;
   Index empty_between = 0;  ///< empty rows above the last record
   Index empty_after = 0;
-  std::vector<Index> hollow_lines;  ///< those of the empty rows between that hold delimiters
   std::vector<Index> header_lines;  ///< where the header comes again, as in joined files
 
   Body(std::string_view text, const Head& head);

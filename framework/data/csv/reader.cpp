@@ -81,12 +81,7 @@ Sheet parse_csv(const Bytes& text, const std::string& source, const ReadOptions&
     observer.note(fmt::format("{}: left out the repeated header in {}", source,
                               name_lines(body.header_lines)));
   }
-  if (!body.hollow_lines.empty()) {
-    observer.warn(fmt::format(
-        "{}: {} left out, with delimiters alone in {}, so later results move up; write NA in a row "
-        "that stands for missing values",
-        source, count_of(body.empty_between, "empty row"), name_lines(body.hollow_lines)));
-  } else if (!gaps.empty()) {
+  if (!gaps.empty()) {
     const std::string message =
         fmt::format("{}: {} left out; write NA in a row that stands for missing values", source,
                     count_of(body.empty_between, "empty row"));

@@ -59,20 +59,22 @@ std::optional<RawCell> Cells::take_quoted() {
   return std::nullopt;
 }
 
+bool is_empty_line(std::string_view line, char delimiter) {
+  return std::ranges::all_of(
+      line, [&](char letter) { return letter == delimiter || letter == ' ' || letter == '\t'; });
+}
+
 std::optional<Record> Records::take() {
-  const auto is_filler = [&](char letter) {
-    return letter == delimiter_ || letter == ' ' || letter == '\t';
-  };
-  for (Index empty = 0; !lines_.done(); ++empty) {
+  while (!lines_.done()) {
     const Position start = lines_.position();
     const std::string_view line = lines_.take();
-    if (std::ranges::all_of(line, is_filler)) continue;
+    if (is_empty_line(line, delimiter_)) continue;
     if (line.find('"') != nowhere) {
       Cells cells(text_, start.offset, delimiter_);
       while (!cells.done()) cells.take();
       while (lines_.position().offset < cells.offset()) lines_.take();
     }
-    return Record{start.offset, start.line, empty};
+    return Record{start.offset, start.line};
   }
   return std::nullopt;
 }

@@ -84,8 +84,11 @@ class Cells {
 struct Record {
   Index offset = 0;
   Index line = 0;
-  Index empty_above = 0;  ///< rows of nothing but delimiters and padding, just above this one
+  Index empty_above = 0;  ///< lines just above this one that Body left out as empty
 };
+
+/// Whether a line holds nothing but delimiters and padding.
+bool is_empty_line(std::string_view line, char delimiter);
 
 class Records {
  public:

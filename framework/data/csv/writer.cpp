@@ -98,7 +98,7 @@ class CsvWriter final : public TableWriter {
       out += delimiter_;
     });
     out.pop_back();
-    // Readers pass over a row of nothing but delimiters.
+    // Readers pass over an empty line, and over delimiters alone at the end of a file.
     if (std::ssize(out) - start < shape_.columns) out += "\"\"";
     out += '\n';
   }
