@@ -10,6 +10,10 @@
 
 namespace dbn {
 
+bool Tensor::is_finite() const {
+  return std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
+}
+
 const Tensor& tensor_of_shape(const Tensors& tensors, std::string_view name, Index rows,
                               Index columns) {
   const auto found = tensors.find(std::string(name));
@@ -50,9 +54,7 @@ Tensor transposed(const Tensor& tensor) {
 }
 
 bool all_finite(const Tensors& tensors) {
-  return std::ranges::all_of(tensors, [](const auto& entry) {
-    return std::ranges::all_of(entry.second.values, [](float x) { return std::isfinite(x); });
-  });
+  return std::ranges::all_of(tensors, [](const auto& entry) { return entry.second.is_finite(); });
 }
 
 }  // namespace dbn

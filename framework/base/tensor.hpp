@@ -26,6 +26,7 @@ struct Tensor {
   std::span<const float> row(Index at) const {
     return std::span(values).subspan(at * columns, columns);
   }
+  bool is_finite() const;
   bool operator==(const Tensor&) const = default;
 };
 

@@ -5,9 +5,19 @@
 #include <numeric>
 #include <tuple>
 
+#include <dbn/base/letters.hpp>
 #include <dbn/base/words.hpp>
 
 namespace dbn::columns {
+namespace {
+
+/// Words compare without case. Codes of one or two letters, such as Aa and aa, keep theirs.
+std::string fold_case(std::string text) {
+  std::string lower = lower_case(text);
+  return lower.size() > 2 || lower == "no" || lower == "on" ? std::move(lower) : std::move(text);
+}
+
+}  // namespace
 
 bool Cell::is_text() const {
   return std::isnan(value) && table.layout() == Table::Layout::cells && !table.missing(row, column);
@@ -18,23 +28,11 @@ std::string Cell::describe() const {
   return table.place(row, column) + " holds " + quote(text());
 }
 
-std::string lower_case(std::string text) {
-  for (char& letter : text) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return text;
-}
-
 std::optional<bool> truth_of(const std::string& text, std::optional<double> value) {
   const std::string word = lower_case(text);
   if (word == "true" || word == "yes" || value == 1.0) return true;
   if (word == "false" || word == "no" || value == 0.0) return false;
   return std::nullopt;
-}
-
-std::string fold_case(std::string text) {
-  std::string lower = lower_case(text);
-  return lower.size() > 2 || lower == "no" || lower == "on" ? std::move(lower) : std::move(text);
 }
 
 std::string Levels::key(std::string text, bool is_number) const {

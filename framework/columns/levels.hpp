@@ -27,12 +27,8 @@ struct Level {
   std::optional<double> value;  ///< if it is a number
 };
 
-std::string lower_case(std::string text);
 /// What true, false, yes, no, 1 or 0 says, in any case.
 std::optional<bool> truth_of(const std::string& text, std::optional<double> value = {});
-
-/// Words compare without case. Codes of one or two letters, such as Aa and aa, keep theirs.
-std::string fold_case(std::string text);
 
 /// The distinct values of a category or a target. Folded levels are numbers by their value. Exact
 /// ones keep 1.1 from 1.10, though not 1 from 1.0 or True from TRUE.

@@ -4,8 +4,8 @@
 
 #include <charconv>
 
+#include <dbn/base/letters.hpp>
 #include <dbn/base/words.hpp>
-#include <dbn/columns/levels.hpp>
 
 namespace dbn::columns {
 

@@ -5,15 +5,12 @@
 #include <string>
 #include <vector>
 
+#include <dbn/base/letters.hpp>
+
 namespace dbn::columns {
 namespace {
 
 constexpr std::size_t longest_form = 48;
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
-bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
-bool is_letter(char c) { return is_upper(c) || is_lower(c); }
 
 /// `list` holds words between spaces.
 bool is_among(const std::string& word, std::string_view list) {
@@ -27,7 +24,7 @@ std::vector<std::string> words_of(std::string_view text) {
   for (const char c : text) {
     if (is_letter(c)) {
       if (!is_letter(last) || (is_upper(c) && is_lower(last))) words.emplace_back();
-      words.back() += is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
+      words.back() += to_lower(c);
     }
     last = c;
   }

@@ -14,6 +14,7 @@
 #include <cstring>
 
 #include <dbn/base/error.hpp>
+#include <dbn/base/letters.hpp>
 #include <dbn/base/words.hpp>
 #include <dbn/data/formats.hpp>
 #include <dbn/data/limits.hpp>
@@ -131,9 +132,7 @@ Bytes convert(std::string_view text, const std::string& source, const std::strin
 }
 
 std::string lower_ending(const std::filesystem::path& path) {
-  std::string ending = path.extension().string().erase(0, 1);
-  for (char& letter : ending) letter = std::tolower(static_cast<unsigned char>(letter));
-  return ending;
+  return lower_case(path.extension().string().erase(0, 1));
 }
 
 }  // namespace

@@ -8,12 +8,12 @@
 #include <charconv>
 #include <cmath>
 
+#include <dbn/base/letters.hpp>
+
 namespace dbn {
 namespace {
 
 using Kind = Node::Kind;
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 /// Drops a leading plus, and the underscores of 1_000.
 std::string bare_number(std::string_view text) {
@@ -72,8 +72,7 @@ struct Flag {
   std::string describe() const { return "true or false"; }
   Node write(bool value) const { return Node::scalar(value ? "true" : "false"); }
   const Node* read(const Node& given, bool& value) const {
-    std::string word = given.text;
-    for (char& letter : word) letter += letter >= 'A' && letter <= 'Z' ? 'a' - 'A' : 0;
+    const std::string word = lower_case(given.text);
     value = word == "true" || word == "yes" || word == "on";
     return value || word == "false" || word == "no" || word == "off" ? nullptr : &given;
   }

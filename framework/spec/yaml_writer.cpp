@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <dbn/base/letters.hpp>
+
 // yaml-cpp's emitter cannot choose a style by width, and replaces bytes that are not UTF-8.
 namespace dbn {
 namespace {
@@ -13,8 +15,7 @@ using Kind = Node::Kind;
 constexpr std::size_t line_width = 100;
 
 bool is_word_letter(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-         (letter >= '0' && letter <= '9') || letter == '_' || letter == '/';
+  return is_letter(letter) || is_digit(letter) || letter == '_' || letter == '/';
 }
 
 bool needs_quotes(std::string_view text) {

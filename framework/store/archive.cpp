@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cmath>
 #include <fstream>
 #include <limits>
 
@@ -26,10 +25,6 @@ using Count = std::uint64_t;
 
 constexpr unsigned archive_flags = boost::archive::no_header | boost::archive::no_codecvt;
 constexpr Count longest_side = std::numeric_limits<std::int32_t>::max();
-
-bool is_finite(const Tensor& tensor) {
-  return std::ranges::all_of(tensor.values, [](float value) { return std::isfinite(value); });
-}
 
 class Writer final : private std::streambuf {
  public:
@@ -77,7 +72,7 @@ class Reader {
     tensor.rows = static_cast<Index>(rows);
     tensor.columns = static_cast<Index>(columns);
     get_array(tensor.values, rows * columns);
-    if (!is_finite(tensor)) content_.damaged("a tensor holds a value that is not finite");
+    if (!tensor.is_finite()) content_.damaged("a tensor holds a value that is not finite");
   }
 
   template <class Value>
@@ -125,7 +120,7 @@ void check_tensors(const Tensors& tensors) {
                               tensor.rows, tensor.columns,
                               count_of(std::ssize(tensor.values), "value")));
     }
-    if (!is_finite(tensor)) {
+    if (!tensor.is_finite()) {
       throw Error(fmt::format("not saved: {} holds a value that is not finite", quote(name)));
     }
   }

@@ -5,6 +5,8 @@
 #include <functional>
 #include <set>
 
+#include <dbn/base/letters.hpp>
+
 namespace dbn::csv {
 namespace {
 
@@ -19,7 +21,6 @@ struct Contrast {
 
 /// "<5" and "3 kg" are stray values, not names.
 bool is_word(const SampleCell& cell) {
-  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
   const std::size_t start = cell.text.find_first_not_of("<>=~+-. ");
   return cell.is_text() && (start == std::string::npos || !is_digit(cell.text[start]));
 }

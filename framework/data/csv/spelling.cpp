@@ -7,6 +7,8 @@
 #include <cmath>
 #include <span>
 
+#include <dbn/base/letters.hpp>
+
 namespace dbn::csv {
 namespace {
 
@@ -19,8 +21,6 @@ constexpr std::array currencies{"$"sv, "€"sv, "£"sv, "¥"sv};
 constexpr std::array percent_signs{"%"sv};
 constexpr std::array group_marks{","sv, "."sv, " "sv, "\u00A0"sv, "\u202F"sv, "'"sv, "’"sv};
 constexpr std::size_t longest_dressed_number = 64;
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 /// Removes one of `words` from the front, and returns it.
 std::string_view take_front(std::string_view& text, Words words) {
@@ -88,10 +88,8 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
-bool same_word(std::string_view text, std::string_view lower_case) {
-  return std::ranges::equal(text, lower_case, {}, [](char letter) {
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-  });
+bool same_word(std::string_view text, std::string_view word) {
+  return std::ranges::equal(text, word, {}, to_lower);
 }
 
 std::optional<double> plain_number(std::string_view text, char decimal) {

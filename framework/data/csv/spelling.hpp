@@ -10,7 +10,8 @@ namespace dbn::csv {
 
 /// Without the spaces, no-break spaces, tabs and line breaks at its ends.
 std::string_view trim(std::string_view text);
-bool same_word(std::string_view text, std::string_view lower_case);
+/// Whether `text`, in any case, is the lower-case `word`.
+bool same_word(std::string_view text, std::string_view word);
 
 /// A number as programs write it: -1.5e3, +2, inf. NaN is none.
 std::optional<double> plain_number(std::string_view text, char decimal = '.');
