@@ -82,8 +82,8 @@ class CellReader : public BlockReader {
   }
 
   void read(std::span<const RowRequest> rows, Index first, Index count) const override {
-    const Index begin = slot_of(first);
-    const Index end = slot_of(first + count - 1) + 1;
+    const Index begin = coding_.slot_of(first);
+    const Index end = coding_.slot_of(first + count - 1) + 1;
     if (!codes_) {
       for (const RowRequest& request : rows) {
         view_.for_each_cell(request.row, begin, end - begin, [&](Index slot, const Cell& cell) {
@@ -110,10 +110,6 @@ class CellReader : public BlockReader {
   }
 
  private:
-  Index slot_of(Index input) const {
-    return std::ranges::upper_bound(coding_.starts, input) - coding_.starts.begin() - 1;
-  }
-
   /// Writes those of a column's inputs that lie in [first, first + count).
   void expand(Index slot, float code, Index first, Index count, float* to) const {
     const Index start = coding_.starts[slot];

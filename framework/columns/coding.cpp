@@ -82,6 +82,10 @@ void BlockCoding::finish(InputBlock& block) {
   }
 }
 
+Index BlockCoding::slot_of(Index input) const {
+  return std::ranges::upper_bound(starts, input) - starts.begin() - 1;
+}
+
 double BlockCoding::number_in(Index slot, const Cell& cell) const {
   if (!cell.is_text()) return cell.value;
   const NumberCoding& number = columns[slot].number;

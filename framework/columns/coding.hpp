@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <dbn/columns/column_list.hpp>
+#include <dbn/columns/heading.hpp>
 #include <dbn/columns/levels.hpp>
 #include <dbn/columns/schema.hpp>
 
@@ -79,6 +80,8 @@ struct BlockCoding {
   /// Derives the rest of this coding, and the block's width and groups.
   void finish(InputBlock& block);
 
+  /// Dense: the column that an input belongs to.
+  Index slot_of(Index input) const;
   /// A cell's number. In a column that ran from 0 to 1, false and true or no and yes are those.
   double number_in(Index slot, const Cell& cell) const;
   float clamp(double encoded) const;

@@ -31,27 +31,6 @@ ColumnList ColumnList::sorted() const {
   return list;
 }
 
-Heading Heading::of(const Table& table) {
-  Heading heading{.columns = table.columns(),
-                  .first_number = table.first_index(),
-                  .sparse = table.layout() == Table::Layout::sparse};
-  if (table.has_header()) {
-    for (Index c = 0; c < table.columns(); ++c) heading.names.push_back(table.name(c));
-  }
-  return heading;
-}
-
-std::string Heading::name(Index column) const {
-  return names.empty() ? 'x' + std::to_string(column + first_number) : names[column];
-}
-
-std::vector<std::string> Heading::names_of(const std::vector<Index>& chosen) const {
-  std::vector<std::string> found;
-  found.reserve(chosen.size());
-  for (const Index column : chosen) found.push_back(name(column));
-  return found;
-}
-
 std::string list_quoted(const std::vector<std::string>& names, Index most) {
   std::vector<std::string> quoted(names.size());
   for (Index i = 0; i < std::min(most, std::ssize(names)); ++i) quoted[i] = quote(names[i]);

@@ -5,8 +5,7 @@
 #include <span>
 #include <vector>
 
-#include <dbn/columns/column_list.hpp>
-#include <dbn/columns/levels.hpp>
+#include <dbn/columns/cell.hpp>
 
 namespace dbn::columns {
 

@@ -8,6 +8,16 @@
 #include <dbn/columns/drift.hpp>
 
 namespace dbn {
+namespace {
+
+/// Whether a cell of a dense block gives its own value, and not the training mean.
+bool is_known(const columns::BlockCoding& coding, Index slot, const columns::Cell& cell) {
+  const auto& category = coding.columns[slot].category;
+  return category ? category->is_filled(cell) && category->find(cell) != columns::Levels::none
+                  : std::isfinite(coding.number_in(slot, cell));
+}
+
+}  // namespace
 
 struct EncodedRows::State {
   struct Part {
@@ -20,6 +30,10 @@ struct EncodedRows::State {
   Schema schema;
   std::vector<Part> parts;
   std::vector<float> weights;
+
+  const Part& part_of(Index row) const {
+    return *std::ranges::upper_bound(parts, row, {}, &Part::end_row);
+  }
 };
 
 EncodedRows::EncodedRows(const Schema& schema, std::span<const Data> parts, Observer& observer) {
@@ -92,37 +106,29 @@ void EncodedRows::read_known(Index block, std::span<const Index> rows, const Til
   const columns::BlockCoding& coding = state_->schema.input_coding().codings[block];
   const bool sparse = state_->schema.blocks()[block].sparse;
   const auto start_of = [&](Index slot) { return sparse ? slot : coding.starts[slot]; };
-  const auto slot_of = [&](Index input) -> Index {
-    return sparse ? input
-                  : std::ranges::upper_bound(coding.starts, input) - coding.starts.begin() - 1;
-  };
+  const auto slot_of = [&](Index input) { return sparse ? input : coding.slot_of(input); };
   const Index end = tile.first_column + tile.columns;
-  const Index first_slot = slot_of(tile.first_column), slots = slot_of(end - 1) + 1 - first_slot;
+  const Index first_slot = slot_of(tile.first_column);
+  const Index slots = slot_of(end - 1) + 1 - first_slot;
   for (Index r = 0; r < tile.rows; ++r) {
     const Index row = rows[tile.first_row + r];
-    const auto part = std::ranges::upper_bound(state_->parts, row, {}, &State::Part::end_row);
+    const State::Part& part = state_->part_of(row);
     const auto mark = [&](Index slot, const columns::Cell& cell) {
-      const columns::CategoryCoding* category =
-          sparse ? nullptr : coding.columns[slot].category.get();
-      if (category != nullptr
-              ? category->is_filled(cell) && category->find(cell) != columns::Levels::none
-              : std::isfinite(sparse ? cell.value : coding.number_in(slot, cell))) {
-        return;
-      }
+      if (sparse ? std::isfinite(cell.value) : is_known(coding, slot, cell)) return;
       for (Index c = std::max(start_of(slot), tile.first_column);
            c < std::min(start_of(slot + 1), end); ++c) {
         tile.row(r)[c - tile.first_column] = 0;
       }
     };
-    part->views[block].for_each_cell(row - part->first_row, first_slot, slots, mark);
+    part.views[block].for_each_cell(row - part.first_row, first_slot, slots, mark);
   }
 }
 
 void EncodedRows::read_sparse(Index block, std::span<const Index> rows, SparseMatrix& out) const {
   out.clear(state_->schema.blocks()[block].width);
   for (const Index row : rows) {
-    const auto part = std::ranges::upper_bound(state_->parts, row, {}, &State::Part::end_row);
-    part->readers[block]->append(row - part->first_row, out);
+    const State::Part& part = state_->part_of(row);
+    part.readers[block]->append(row - part.first_row, out);
     out.end_row();
   }
 }

@@ -6,7 +6,6 @@
 #include <tuple>
 
 #include <dbn/base/letters.hpp>
-#include <dbn/base/words.hpp>
 
 namespace dbn::columns {
 namespace {
@@ -18,15 +17,6 @@ std::string fold_case(std::string text) {
 }
 
 }  // namespace
-
-bool Cell::is_text() const {
-  return std::isnan(value) && table.layout() == Table::Layout::cells && !table.missing(row, column);
-}
-
-std::string Cell::describe() const {
-  if (column < 0) return table.source() + " leaves out a column, which so holds '0'";
-  return table.place(row, column) + " holds " + quote(text());
-}
 
 std::optional<bool> truth_of(const std::string& text, std::optional<double> value) {
   const std::string word = lower_case(text);

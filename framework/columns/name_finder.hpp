@@ -6,12 +6,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include <dbn/columns/column_list.hpp>
+#include <dbn/columns/heading.hpp>
 
 namespace dbn::columns {
 
-/// For each of `wanted`, the one of `given` that it is in any case; -1 unless both are the only
-/// such.
+/// Where each of `wanted` stands in `given`, in any case; -1 unless it comes once in each.
 std::vector<Index> match_caseless(const std::vector<std::string>& wanted,
                                   const std::vector<std::string>& given);
 

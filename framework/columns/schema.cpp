@@ -105,6 +105,7 @@ void fit_inputs(const Training& training, const Selection& selection,
                              " can learn from" + reasons.text);
     }
     for (FittedBlock& made : fitted.blocks) {
+      // Refuses a part that lacks one of the columns.
       for (const ColumnMatch& part : training.parts) part.complete_view(made.coding.sources);
       inputs.blocks.push_back(std::move(made.block));
       inputs.codings.push_back(std::move(made.coding));

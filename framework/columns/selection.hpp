@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <dbn/columns/column_list.hpp>
+#include <dbn/columns/heading.hpp>
 #include <dbn/columns/settings.hpp>
 
 namespace dbn::columns {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <dbn/columns/column_view.hpp>
+#include <dbn/columns/levels.hpp>
 
 namespace dbn::columns {
 

@@ -7,7 +7,7 @@
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
 #include <dbn/data/bytes.hpp>
-#include <dbn/data/csv/header.hpp>
+#include <dbn/data/csv/first_row.hpp>
 #include <dbn/data/csv/spelling.hpp>
 #include <dbn/data/limits.hpp>
 

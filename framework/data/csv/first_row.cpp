@@ -1,4 +1,4 @@
-#include <dbn/data/csv/header.hpp>
+#include <dbn/data/csv/first_row.hpp>
 
 #include <algorithm>
 #include <cmath>
