@@ -54,6 +54,15 @@ TEST_CASE("samples come as rows or as a sheet, and a seed fixes them") {
   CHECK(run(folder, "dbn sample m.dbn --class 3").status == 2);
 }
 
+TEST_CASE("a given column and its value may hold equals signs") {
+  const Folder folder;
+  folder.write("t.csv", "income,a=b\n<=50K,red\n>50K,blue\n<=50K,blue\n>50K,red\n");
+  folder.write("net.yaml", "{layers: [{type: rbm, size: 2}], pretrain: {epochs: 1}}");
+  run_ok(folder, "dbn pretrain net.yaml t.csv --header yes -o m.dbn");
+  CHECK(run_ok(folder, "dbn sample m.dbn -n 2 --given 'income=<=50K' --given a=b=red").out ==
+        "income,a=b\n<=50K,red\n<=50K,red\n");
+}
+
 TEST_CASE("a topic model finds planted topics, lists their words and beats the unigram model") {
   const Folder folder;
   Dice dice(1);
