@@ -3,7 +3,7 @@
 #include <dbn/dbn.hpp>
 
 #include "commands.hpp"
-#include "files.hpp"
+#include "output.hpp"
 #include "terminal.hpp"
 
 namespace dbn::cli {

@@ -23,7 +23,7 @@ struct Arguments {
   ReadOptions reading;
 
   std::vector<std::string> target;
-  std::vector<std::string> assignments;
+  std::vector<std::string> assignments;  ///< --set
   std::optional<Index> seed;
   Index folds = 0;
   std::string group;
@@ -42,7 +42,8 @@ struct Arguments {
   SampleOptions sampling;
   std::vector<std::string> given;
   std::string given_class;
-  std::optional<Index> count, steps;
+  std::optional<Index> count;  ///< -n or --top
+  std::optional<Index> steps;
   Path names;
 
   ProblemFormat format = ProblemFormat::qubo;

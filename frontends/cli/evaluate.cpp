@@ -4,7 +4,8 @@
 #include <dbn/dbn.hpp>
 
 #include "commands.hpp"
-#include "files.hpp"
+#include "inputs.hpp"
+#include "output.hpp"
 
 namespace dbn::cli {
 namespace {
@@ -58,6 +59,8 @@ void write_scores(const Arguments& arguments, const Result& result) {
 }  // namespace
 
 void run_evaluate(const Arguments& arguments, const Runtime& runtime) {
+  if (arguments.likelihood && arguments.pseudo_likelihood)
+    throw InputError("ask for one likelihood at a time");
   const bool generative = arguments.likelihood || arguments.pseudo_likelihood;
   const AnyModel any =
       generative ? Model::load(arguments.model, runtime) : load_any(arguments, runtime);
@@ -66,8 +69,6 @@ void run_evaluate(const Arguments& arguments, const Runtime& runtime) {
   }
   const auto& model = std::get<Model>(any);
   const Data data = read_data(arguments, model);
-  if (arguments.likelihood && arguments.pseudo_likelihood)
-    throw InputError("ask for one likelihood at a time");
   if (arguments.likelihood) {
     LikelihoodOptions options = arguments.measuring;
     options.seed = arguments.seed.value_or(options.seed);

@@ -1,7 +1,7 @@
 #include <dbn/dbn.hpp>
 
 #include "commands.hpp"
-#include "files.hpp"
+#include "inputs.hpp"
 
 namespace dbn::cli {
 

@@ -3,7 +3,7 @@
 #include <dbn/dbn.hpp>
 
 #include "commands.hpp"
-#include "files.hpp"
+#include "inputs.hpp"
 #include "result_writer.hpp"
 
 namespace dbn::cli {

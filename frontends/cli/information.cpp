@@ -5,7 +5,8 @@
 #include <dbn/units/conformance.hpp>
 
 #include "commands.hpp"
-#include "files.hpp"
+#include "inputs.hpp"
+#include "output.hpp"
 
 namespace dbn::cli {
 namespace {

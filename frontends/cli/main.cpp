@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <iostream>
 #include <new>
@@ -8,13 +10,14 @@
 
 #include "arguments.hpp"
 #include "commands.hpp"
-#include "files.hpp"
 #include "launch.hpp"
+#include "output.hpp"
 #include "terminal.hpp"
 
 namespace dbn::cli {
 namespace {
 
+/// Whether every rank of a team takes part. Rank 0 runs the other commands alone.
 bool is_shared(Arguments::Command command) {
   const std::array shared{run_train, run_pretrain, run_finetune, run_predict, run_transform};
   return std::ranges::count(shared, command) > 0;

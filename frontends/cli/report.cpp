@@ -2,7 +2,8 @@
 #include <dbn/dbn.hpp>
 
 #include "commands.hpp"
-#include "files.hpp"
+#include "inputs.hpp"
+#include "output.hpp"
 
 namespace dbn::cli {
 

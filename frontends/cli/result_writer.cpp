@@ -2,7 +2,7 @@
 
 #include <dbn/sheet.hpp>
 
-#include "files.hpp"
+#include "inputs.hpp"
 
 namespace dbn::cli {
 

@@ -6,8 +6,7 @@
 
 namespace dbn::cli {
 
-/// Shows progress on standard error: one line that is rewritten on a terminal, plain lines
-/// elsewhere.
+/// Shows progress on standard error: one rewritten line on a terminal, plain lines elsewhere.
 class Terminal : public Observer {
  public:
   /// A quiet one shows only warnings, and a mute one nothing.
@@ -33,8 +32,7 @@ class Terminal : public Observer {
   Clock::time_point last_shown_ = Clock::now();
 };
 
-/// From now on Ctrl-C, SIGTERM and SIGHUP ask the work to stop. A second Ctrl-C ends the program at
-/// once.
+/// From now on Ctrl-C, SIGTERM and SIGHUP ask the work to stop. A second Ctrl-C ends the program.
 void stop_on_signals();
 
 }  // namespace dbn::cli

@@ -1,7 +1,8 @@
 #include <dbn/dbn.hpp>
 
 #include "commands.hpp"
-#include "files.hpp"
+#include "inputs.hpp"
+#include "output.hpp"
 #include "terminal.hpp"
 
 namespace dbn::cli {
