@@ -56,8 +56,9 @@ EncodedRows::EncodedRows(const Schema& schema, std::span<const Data> parts, Obse
     if (!data.weights.empty()) {
       const double total = std::accumulate(data.weights.begin(), data.weights.end(), 0.0);
       state->weights.resize(rows, 1);
-      for (const float weight : data.weights)
+      for (const float weight : data.weights) {
         state->weights.push_back(weight / total * data.rows());
+      }
     }
     rows = part.end_row;
     state->parts.push_back(std::move(part));

@@ -81,8 +81,9 @@ TargetColumns matching_targets(const Data& data, const InputCoding& inputs,
   if (data.labels && target.places.empty()) return from_labels(data, target.target.columns);
   if (table.has_header() || (sparse && inputs.heading.sparse && !target.places.empty())) {
     TargetColumns found = look_up(table, target.target.columns);
-    if (found.table == nullptr)
+    if (found.table == nullptr) {
       found = look_up_caseless(table, inputs.heading, target.target.columns);
+    }
     if (found.table != nullptr) return found;
   }
   if (data.labels) return from_labels(data, target.target.columns);

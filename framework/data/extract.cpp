@@ -59,8 +59,9 @@ Table extract_array(Outline outline, char kind, std::span<const Index> rows, Rea
 Table Table::extract(std::span<const Index> rows) const {
   Outline outline = storage_->outline();
   outline.rows = std::ssize(rows);
-  if (layout() == Layout::cells)
+  if (layout() == Layout::cells) {
     return Table(std::make_shared<ExtractedCells>(std::move(outline), *this, rows));
+  }
   if (layout() == Layout::sparse) {
     SparseMatrix matrix{columns()};
     for (const Index row : rows) {

@@ -111,8 +111,9 @@ class Parser {
     }
     for (auto next = entries_.begin(); next != entries_.end();) {
       auto [index, value] = *next++;
-      for (; next != entries_.end() && next->index == index; ++next, ++repeats_)
+      for (; next != entries_.end() && next->index == index; ++next, ++repeats_) {
         value += next->value;
+      }
       if (!std::isfinite(static_cast<float>(value))) {
         refuse("expected a value that fits a 32-bit float, got",
                fmt::format("{}:{}", index, value));

@@ -50,8 +50,9 @@ std::unique_ptr<TableWriter> TableWriter::open(const std::filesystem::path& path
   if (path == "-" || path == "/dev/stdout") return open_csv_writer({}, ',', names, rows);
   if (path.empty() || ending == "csv") return open_csv_writer(path, ',', names, rows);
   if (ending == "tsv") return open_csv_writer(path, '\t', names, rows);
-  if (ending == "npy" && !has_gzip_ending(path))
+  if (ending == "npy" && !has_gzip_ending(path)) {
     return open_npy_writer(path, std::move(names), rows);
+  }
   throw InputError(fmt::format(
       "cannot write {}: expected the ending .csv, .tsv, .csv.gz, .tsv.gz or .npy", path.string()));
 }

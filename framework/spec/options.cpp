@@ -188,8 +188,9 @@ std::string document_options(Options::Declare declare) {
   catalogue.collect("", declare);
   std::string page;
   for (const Catalogue::Section& section : catalogue.sections()) {
-    if (!section.path.empty())
+    if (!section.path.empty()) {
       page += fmt::format("\n### `{}`\n\n{}\n", section.path, section.help);
+    }
     if (section.rows.empty()) continue;
     page += "\n| Key | Values | Default | Meaning |\n|---|---|---|---|\n" + section.rows;
   }

@@ -24,8 +24,9 @@ void Tally::require(bool holds, std::string_view what, double actual, std::strin
 }
 
 void Tally::finite(std::string_view what, const Tensor& values) {
-  for (const float value : values.values)
+  for (const float value : values.values) {
     require(std::isfinite(value), what, value, "a finite number");
+  }
 }
 
 void Tally::fail(std::string detail) {
@@ -103,8 +104,9 @@ Finding run(const Check& check, const UnitType& type) {
   Tally tally(check.name);
   try {
     const Case tile = whole_tile(type);
-    for (const Case& one : check.by_site ? sites_of(tile) : std::vector{tile})
+    for (const Case& one : check.by_site ? sites_of(tile) : std::vector{tile}) {
       check.run(one, tally);
+    }
   } catch (const Error& error) {
     tally.fail(error.what());
   }

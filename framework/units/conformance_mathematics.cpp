@@ -47,8 +47,9 @@ double deviation_of(const Case& site, Index column) {
 Estimate log_sum(const Case& site, const Tensor& states, double weight) {
   const std::vector<double> energies = site.probe.energy(states);
   std::vector<double> logs(states.rows);
-  for (Index r = 0; r < states.rows; ++r)
+  for (Index r = 0; r < states.rows; ++r) {
     logs[r] = dot(site.field.values, states.row(r)) - energies[r];
+  }
   const double top = std::ranges::max(logs);
   double sum = 0, size = 0;
   for (Index r = 0; r < states.rows; ++r) {
@@ -71,8 +72,9 @@ Tensor all_levels(const dbn_traits& traits) {
 Tensor all_sequences(Index words, Index length) {
   Tensor states(std::lround(std::pow(words, length)), words);
   for (Index r = 0; r < states.rows; ++r) {
-    for (Index digits = r, left = length; left > 0; digits /= words, --left)
+    for (Index digits = r, left = length; left > 0; digits /= words, --left) {
       ++states(r, digits % words);
+    }
   }
   return states;
 }
@@ -159,8 +161,9 @@ void sample_moments(const Case& site, Tally& tally) {
 
 void backward_is_gradient(const Case& site, Tally& tally) {
   Tensor weights(1, site.field.columns);
-  for (Index c = 0; c < weights.columns; ++c)
+  for (Index c = 0; c < weights.columns; ++c) {
     weights(0, c) = std::cos(site.probe.first_column + 2 * c);
+  }
   const auto [by_field, by_parameter] = site.probe.mean_backward(site.field, weights);
   Case moved = site;
   const auto loss = [&] {

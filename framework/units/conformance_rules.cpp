@@ -144,8 +144,9 @@ void padding_is_ignored(const Case& tile, Tally& tally) {
     dirty.probe.padding = padding;
     const Results results(dirty);
     for (const auto kind : every_kind) {
-      for (const auto& [name, values] : results.*kind)
+      for (const auto& [name, values] : results.*kind) {
         compare(name, values, (clean.*kind).at(name), 0, tally);
+      }
     }
     const auto [bias, parameters] = dirty.probe.start(mean, variance);
     compare("start", bias, start.columns, 0, tally);
@@ -183,8 +184,9 @@ void cuts_change_nothing(const Case& tile, Tally& tally) {
   Case top{probe, Tensor(1, field.columns)};
   std::ranges::copy(field.row(0), top.field.values.begin());
   add(rest.parameter_sums, Results(top).parameter_sums);
-  for (const auto& [name, sum] : rest.parameter_sums)
+  for (const auto& [name, sum] : rest.parameter_sums) {
     compare(name, sum, whole.parameter_sums.at(name), 8, tally);
+  }
 }
 
 }  // namespace dbn::conformance

@@ -1,3 +1,5 @@
+#include <dbn/units/unit_library.hpp>
+
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <link.h>
@@ -8,7 +10,6 @@
 #include <utility>
 
 #include <dbn/base/words.hpp>
-#include <dbn/units/unit_library.hpp>
 
 namespace dbn {
 namespace {

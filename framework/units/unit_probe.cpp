@@ -1,3 +1,5 @@
+#include <dbn/units/unit_probe.hpp>
+
 #include <algorithm>
 #include <deque>
 #include <utility>
@@ -5,7 +7,6 @@
 #include <dbn/base/error.hpp>
 #include <dbn/compute/buffer.hpp>
 #include <dbn/units/tile_random.hpp>
-#include <dbn/units/unit_probe.hpp>
 
 namespace dbn {
 namespace {

@@ -1,3 +1,5 @@
+#include <dbn/units/unit_type.hpp>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,7 +10,6 @@
 
 #include <dbn/base/words.hpp>
 #include <dbn/spec/options.hpp>
-#include <dbn/units/unit_type.hpp>
 
 namespace dbn {
 namespace {

@@ -58,8 +58,9 @@ class CommandLine {
   void real(const char* name, Number& value, const char* help) {
     one(name, "X", help, [&value, name](const std::string& given) {
       const std::optional<double> number = csv::plain_number(given);
-      if (!number)
+      if (!number) {
         throw InputError(std::string(name) + " must be a number, but is " + quote(given));
+      }
       value = *number;
     });
   }
@@ -115,8 +116,9 @@ class CommandLine {
     one("--delimiter", "CHAR", "What separates cells: one character, or 'tab'",
         [&reading](const std::string& given) {
           const bool tab = given == "tab" || given == "\\t";
-          if (!tab && given.size() != 1)
+          if (!tab && given.size() != 1) {
             throw InputError("--delimiter must be one character, or 'tab'");
+          }
           reading.delimiter = tab ? '\t' : given[0];
         });
     choice("--decimal", reading.decimal, std::map<std::string, char>{{".", '.'}, {",", ','}},

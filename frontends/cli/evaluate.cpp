@@ -59,8 +59,9 @@ void write_scores(const Arguments& arguments, const Result& result) {
 }  // namespace
 
 void run_evaluate(const Arguments& arguments, const Runtime& runtime) {
-  if (arguments.likelihood && arguments.pseudo_likelihood)
+  if (arguments.likelihood && arguments.pseudo_likelihood) {
     throw InputError("ask for one likelihood at a time");
+  }
   const bool generative = arguments.likelihood || arguments.pseudo_likelihood;
   const AnyModel any =
       generative ? Model::load(arguments.model, runtime) : load_any(arguments, runtime);

@@ -52,8 +52,9 @@ void run_init(const Arguments& arguments, const Runtime& runtime) {
 }
 
 void run_inspect(const Arguments& arguments, const Runtime& runtime) {
-  if (arguments.count || !arguments.names.empty())
+  if (arguments.count || !arguments.names.empty()) {
     return write_text(arguments, list_top_columns(arguments, runtime));
+  }
   const AnyModel any = load_any(arguments, runtime);
   const Model* model = std::get_if<Model>(&any);
   write_text(arguments,

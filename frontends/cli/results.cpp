@@ -48,11 +48,13 @@ void run_transform(const Arguments& arguments, const Runtime& runtime) {
   const Model model = Model::load(arguments.model, runtime);
   const Vertex& layer = model.transformed_layer(arguments.transform);
   const Data data = read_data(arguments, model);
-  if (!runtime.team->leads())
+  if (!runtime.team->leads()) {
     return model.transform(data, arguments.transform, [](const Tensor&) {});
+  }
   std::vector<std::string> names;
-  for (Index unit = 1; unit <= layer.units.width; ++unit)
+  for (Index unit = 1; unit <= layer.units.width; ++unit) {
     names.push_back(fmt::format("{}_{}", layer.name, unit));
+  }
   ResultWriter writer(arguments, &data, names, data.rows());
   model.transform(data, arguments.transform,
                   [&](const Tensor& features) { writer.write({&features}, features.rows); });

@@ -63,8 +63,9 @@ void start_from_description(const Arguments& arguments, const Runtime& runtime,
   const Description description = written.with(shortcuts(arguments, data));
   train_and_save(arguments, options_for(arguments, runtime, data),
                  [&](TrainOptions options) -> AnyModel {
-                   if (Recommender::suits(description))
+                   if (Recommender::suits(description)) {
                      return Recommender::train(description, data, options);
+                   }
                    return procedure(description, std::move(data), std::move(options));
                  });
 }

@@ -1,6 +1,8 @@
 // A module of its own, so that nothing else needs MPI to build or to run.
 #include <mpi.h>
 
+#include <algorithm>
+
 #include <dbn/compute/team.hpp>
 
 namespace dbn {
@@ -41,8 +43,9 @@ class MpiTeam : public Team {
         const auto count =
             static_cast<int>(std::min<Index>(most_values, starts[sender + 1] - first));
         if (rank_ == sender) MPI_Send(&values[first], count, MPI_FLOAT, 0, 0, MPI_COMM_WORLD);
-        if (leads())
+        if (leads()) {
           MPI_Recv(&values[first], count, MPI_FLOAT, sender, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        }
       }
     }
   }

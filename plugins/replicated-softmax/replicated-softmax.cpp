@@ -44,8 +44,9 @@ HWY_INLINE void search(const float* sums, Index count, Index step, Uniforms& uni
   for (Index k = 0; k < batch; ++k) marks[k] = uniform() * sums[places[k] + (count - 1) * step];
   for (; count > 1; count -= count / 2) {
     const Index half = count / 2 * step;
-    for (Index k = 0; k < batch; ++k)
+    for (Index k = 0; k < batch; ++k) {
       places[k] += half * (sums[places[k] + half - step] <= marks[k]);
+    }
   }
 }
 

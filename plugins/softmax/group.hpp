@@ -31,15 +31,17 @@ struct Group {
 
   HWY_INLINE float largest(const float* array) const {
     Floats top = all(-INFINITY);
-    for (Index at = first_vector(); at < end; at += lanes)
+    for (Index at = first_vector(); at < end; at += lanes) {
       top = Max(top, select(at, load(array + at), top));
+    }
     return GetLane(MaxOfLanes(floats, top));
   }
 
   HWY_INLINE double sum(const float* array) const {
     Sum total;
-    for (Index at = first_vector(); at < end; at += lanes)
+    for (Index at = first_vector(); at < end; at += lanes) {
       total.add(select(at, load(array + at), all(0)));
+    }
     return total.value();
   }
 

@@ -117,8 +117,7 @@ void log_normaliser(const dbn_tile* tile, const float* field, double* totals) {
 }
 
 // Below x = -2, 1 + erf loses its digits. There the mean is 1 / (t + 2 / (t + 3 / (t + 4 / d)))
-// with t = -x, where d = t + 4.735 / d stands for the rest of the fraction. The error is about
-// 1e-5.
+// with t = -x, where d = t + 4.735 / d stands for the rest of the fraction. It is good to 1e-5.
 constexpr const char* onnx_mean = R"(
   one = Constant<value_float = 1.0>()    two = Constant<value_float = 2.0>()
   three = Constant<value_float = 3.0>()  four = Constant<value_float = 4.0>()

@@ -69,8 +69,9 @@ TEST_CASE("a topic model finds planted topics, lists their words and beats the u
   std::string documents;
   for (Index d = 0; d < 300; ++d) {
     documents += "0";
-    for (Index word = dice.between(5, 20); word > 0; --word)
+    for (Index word = dice.between(5, 20); word > 0; --word) {
       documents += fmt::format(" {}:1", 4 * (d % 2) + dice.between(1, 4));
+    }
     documents += '\n';
   }
   folder.write("docs.svm", documents);

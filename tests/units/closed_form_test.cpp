@@ -118,8 +118,9 @@ TEST_CASE("softmax equals its formula for groups of any widths") {
         field(0, c) = 4 * std::sin(c) + (g % 3 - 1) * 200;
         sum += std::exp(Real{field(0, c)});
       }
-      for (Index c = probe.groups[g]; c < probe.groups[g + 1]; ++c)
+      for (Index c = probe.groups[g]; c < probe.groups[g + 1]; ++c) {
         expected.push_back(std::exp(Real{field(0, c)}) / sum);
+      }
       log_normaliser += std::log(sum);
     }
     const Tensor mean = probe.mean(field);

@@ -107,13 +107,15 @@ TEST_CASE("wrong samplers are caught") {
 TEST_CASE("overflow is caught") {
   check_caught("extreme fields", "bernoulli", &dbn_unit::log_normaliser,
                [](auto* tile, auto* field, auto* totals) {
-                 for (Index c = 0; c < tile->columns; ++c)
+                 for (Index c = 0; c < tile->columns; ++c) {
                    totals[0] += std::log1p(std::exp(field[c]));
+                 }
                });
   check_caught("start on constant columns", "bernoulli", &dbn_unit::start,
                [](auto* tile, auto* mean, auto*, auto* bias, auto*) {
-                 for (Index c = 0; c < tile->columns; ++c)
+                 for (Index c = 0; c < tile->columns; ++c) {
                    bias[c] = std::log(mean[c] / (1 - mean[c]));
+                 }
                });
   check_caught("constrain", "gaussian", &dbn_unit::constrain, [](auto* tile, auto* parameters) {
     change_each(tile, parameters, [](float& value) { value /= 2; });

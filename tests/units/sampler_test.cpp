@@ -83,8 +83,9 @@ TEST_CASE("a document keeps its length, and never gets an impossible word") {
 TEST_CASE("a diverged document still ends, with counts that are not negative") {
   UnitProbe probe(unit("replicated-softmax"), {3});
   probe.counts = {5, 1e6, -1};
-  for (const float count : probe.sample(repeated(row_of({0, NAN, INFINITY}), 3)).values)
+  for (const float count : probe.sample(repeated(row_of({0, NAN, INFINITY}), 3)).values) {
     CHECK(count >= 0);
+  }
 }
 
 }  // namespace
