@@ -72,12 +72,13 @@ Annealer::Annealer(const Rbm& rbm, const VisibleState& typical, Index temperatur
   }
 }
 
-std::vector<double> Annealer::log_z_of_base(Counts counts) const {
+std::vector<double> Annealer::log_z_of_base() const {
   double fixed = independent_log_z(rbm_.hidden.units, {}), per_count = 0;
   for (Index p = 0; p < rbm_.parts(); ++p) {
     (p == rbm_.count_part() ? per_count : fixed) +=
         independent_log_z(rbm_.visible[p], gibbs_.bases[p]);
   }
+  const Counts counts = bias_scales(gibbs_.signals());
   std::vector<double> logs(gibbs_.rows(), fixed);
   for (std::size_t r = 0; r < counts.size(); ++r) logs[r] += counts[r] * per_count;
   return logs;
@@ -128,14 +129,13 @@ std::vector<double> Annealer::forward(Index chains, Counts counts, RandomKey key
   for (Index p = 0; p < rbm_.parts(); ++p) {
     gibbs_.down(p, key / "start", [&](const Drawn& drawn) { note_visible(p, drawn.state); });
   }
-  std::vector<double> logs = log_z_of_base(counts);
+  std::vector<double> logs = log_z_of_base();
   std::ranges::transform(anneal(true, key), logs, logs.begin(), std::plus());
   return logs;
 }
 
 std::vector<double> Annealer::reverse(const VisibleState& from, RandomKey key) {
-  const Counts counts = bias_scales(from.signals());
-  start(from.rows(), counts, 1);
+  start(from.rows(), bias_scales(from.signals()), 1);
   for (Index p = 0; p < rbm_.parts(); ++p) {
     for_each_tile(rbm_.visible[p].tiling(from.rows()), 0, [&](const Tile& tile) {
       read_block(from.part(p), tile);
@@ -143,7 +143,7 @@ std::vector<double> Annealer::reverse(const VisibleState& from, RandomKey key) {
       note_visible(p, tile);
     });
   }
-  std::vector<double> logs = log_z_of_base(counts);
+  std::vector<double> logs = log_z_of_base();
   std::ranges::transform(anneal(false, key), logs, logs.begin(), std::minus());
   return logs;
 }

@@ -20,7 +20,7 @@ class Annealer {
   /// The independent units are fitted to `typical`. Any would do; close ones need fewer steps.
   Annealer(const Rbm& rbm, const VisibleState& typical, Index temperatures, Observer& observer);
 
-  /// For each chain, the log of an unbiased estimate of Z.
+  /// For each chain, the log of an unbiased estimate of Z. The chains take `counts` in turn.
   std::vector<double> forward(Index chains, Counts counts, RandomKey key);
   /// Reverse AIS (Burda, Grosse and Salakhutdinov, 2015), from each row v of `from`. For each, the
   /// log of an unbiased estimate of q(v) / exp(-F(v)), where q is what forward() samples from.
@@ -29,7 +29,7 @@ class Annealer {
  private:
   void start(Index chains, Counts counts, float beta);
   void note_visible(Index part, const Tile& state);
-  std::vector<double> log_z_of_base(Counts counts) const;
+  std::vector<double> log_z_of_base() const;
   std::vector<double> anneal(bool rising, RandomKey key);
 
   const Rbm& rbm_;

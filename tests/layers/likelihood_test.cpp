@@ -96,6 +96,24 @@ TEST_CASE("with counts, the sequences of each length have a probability of one i
   check_mentions(annealed.caveats.at(0), {"random sample"});
 }
 
+TEST_CASE("every chain of AIS on counts starts from the Z of its own length") {
+  // The floor under unused words makes the base's shares sum to more than 1.
+  Tensor counts(2, 100);
+  std::ranges::copy(std::array{3000, 2000}, counts.row(0).begin());
+  std::ranges::copy(std::array{1000, 3999}, counts.row(1).begin());
+  counts(1, 99) = 1;
+  const Data data{Table(sparse_of(counts))};
+  const Model start = trained(
+      "{layers: [{name: words, type: input, units: replicated-softmax},"
+      " {name: h, type: rbm, size: 2}], pretrain: {epochs: 0}}",
+      data);
+  Tensors tensors = start.tensors(Stage::pretrained);
+  std::ranges::fill(tensors.at("h/weights/words").values, 0.0F);
+  const Model model = with_tensors(start, tensors);
+  CHECK(std::abs(likelihood(model, data, {.temperatures = 10, .anneal = true}).log_likelihood -
+                 likelihood(model, data).log_likelihood) < 0.2);
+}
+
 TEST_CASE("a stack's likelihood is the variational bound, and lies below the exact one") {
   const Data all = all_bit_rows(3);
   const Model model = scrambled(
