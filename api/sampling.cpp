@@ -15,13 +15,36 @@ namespace {
 
 using detail::chains_at_once;
 
-// One row of the training table's columns, empty but for what is given.
-Data given_row(const Schema& schema, std::map<std::string, std::string> given) {
-  given.erase(detail::label_column(schema.target()));
+using GivenCells = std::map<std::string, std::string>;
+
+std::vector<std::string> input_columns(const Schema& schema) {
   std::vector<std::string> inputs;
   for (Index block = 0; block < std::ssize(schema.blocks()); ++block) {
     for (std::string& name : schema.column_names(block)) inputs.push_back(std::move(name));
   }
+  return inputs;
+}
+
+// Takes the class out of `given`. Unless a layer reads the class, an input may have its name.
+std::optional<Index> take_class(const Graph& graph, GivenCells& given) {
+  const Target& target = graph.schema().target();
+  const std::string column = detail::label_column(target);
+  if (!given.contains(column)) return std::nullopt;
+  if (!graph.target_reader()) {
+    if (std::ranges::count(input_columns(graph.schema()), column) > 0) return std::nullopt;
+    throw InputError("to sample a class, an rbm must have a layer of type 'target' as a parent");
+  }
+  const std::string name = given.at(column);
+  given.erase(column);
+  const auto found = std::ranges::find(target.classes, name);
+  if (found != target.classes.end()) return found - target.classes.begin();
+  throw InputError(
+      fmt::format("there is no class {}; {}", quote(name), suggest(name, target.classes)));
+}
+
+// One row of the training table's columns, empty but for what is given.
+Data given_row(const Schema& schema, const GivenCells& given) {
+  const std::vector<std::string> inputs = input_columns(schema);
   for (const auto& [name, text] : given) {
     if (std::ranges::count(inputs, name) > 0) continue;
     throw InputError(
@@ -29,28 +52,16 @@ Data given_row(const Schema& schema, std::map<std::string, std::string> given) {
   }
   std::vector<std::string> names = schema.table_columns(), cells(names.size());
   for (std::size_t c = 0; c < names.size(); ++c) {
-    if (given.contains(names[c])) cells[c] = given[names[c]];
+    if (given.contains(names[c])) cells[c] = given.at(names[c]);
   }
   return {Table::from_cells(std::move(names), {cells})};
 }
 
-void give_class(const Graph& graph, const SampleOptions& options, Clamps& clamps) {
-  const Target& target = graph.schema().target();
-  const auto given = options.given.find(detail::label_column(target));
-  if (given == options.given.end()) return;
-  const auto label = std::ranges::find_if(
-      clamps, [&](const auto& entry) { return graph[entry.first].is_target(); });
-  if (label == clamps.end())
-    throw InputError("to sample a class, an rbm must have a layer of type 'target' as a parent");
-  const Index chosen = std::ranges::find(target.classes, given->second) - target.classes.begin();
-  if (chosen == std::ssize(target.classes)) {
-    throw InputError(fmt::format("there is no class {}; {}", quote(given->second),
-                                 suggest(given->second, target.classes)));
+void give_class(const Graph& graph, Index label, Clamps& clamps) {
+  for (auto& [vertex, clamp] : clamps) {
+    if (!graph[vertex].is_target()) continue;
+    for (Index r = 0; r < clamp.values.rows; ++r) clamp.give_class(r, label);
   }
-  Clamp& clamp = label->second;
-  clamp.known = Tensor(clamp.values.rows, clamp.values.columns, 1);
-  clamp.values = Tensor(clamp.values.rows, clamp.values.columns);
-  for (Index r = 0; r < clamp.values.rows; ++r) clamp.values(r, chosen) = 1;
 }
 
 void give_length(const Graph& graph, Index length, Clamps& clamps) {
@@ -98,23 +109,22 @@ Columns sample(const Model& model, const SampleOptions& options) {
                                  options.temperature));
   }
   const Graph& graph = model.graph();
-  const Data row = given_row(graph.schema(), options.given);
-  for (const auto& [name, text] : options.given) {
-    if (name != model.label_column()) check_given(graph, name, text);
-  }
+  GivenCells cells = options.given;
+  const std::optional<Index> label = take_class(graph, cells);
+  const Data row = given_row(graph.schema(), cells);
+  for (const auto& [name, text] : cells) check_given(graph, name, text);
   Values samples;
   with_threads(model.runtime().threads, [&] {
     const detail::ModelledData data(model, {graph.schema(), {&row, 1}, Observer::silent()},
                                     model.generative_stage(),
                                     detail::layer_precision(graph, graph.hidden()));
-    const bool columns_known = options.given.size() > options.given.count(model.label_column());
     for (Index first = 0; first < options.rows; first += chains_at_once) {
       Clamps clamps =
           data.clamps(std::vector<Index>(std::min(chains_at_once, options.rows - first)));
-      give_class(graph, options, clamps);
+      if (label) give_class(graph, *label, clamps);
       give_length(graph, options.length, clamps);
       const std::unique_ptr<Sampler> sampler =
-          data.density->sampler(clamps, columns_known, "sampling");
+          data.density->sampler(clamps, !cells.empty(), "sampling");
       if (first == 0) detail::note_if_approximate(*sampler, model);
       const RandomKey key = RandomKey(options.seed) / "sample" / first;
       burn_in(*sampler, options, key, data.observer);

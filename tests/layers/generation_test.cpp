@@ -25,6 +25,15 @@ TEST_CASE("samples follow the RBM's distribution, and its conditionals when colu
   check_refused([&] { sample(model, {.given = {{"x5", "1"}}}); }, {"no input 'x5'"});
 }
 
+TEST_CASE("an input that is called 'label' can be given") {
+  const Data data(Table::from_cells(
+      {"flag", "label"},
+      {{"0", "oak"}, {"1", "ash"}, {"1", "oak"}, {"0", "ash"}, {"1", "oak"}, {"0", "ash"}}));
+  const Model model = trained("{layers: [{type: rbm, size: 2}], pretrain: {epochs: 0}}", data);
+  const Columns rows = sample(model, {.rows = 20, .steps = 4, .given = {{"label", "oak"}}});
+  CHECK(std::get<1>(rows.values.at(1)) == std::vector<std::string>(20, "oak"));
+}
+
 TEST_CASE("a stack's samples come from its top RBM, passed down") {
   const Model model = scrambled(trained("{precision: f32, layers: [{type: rbm, size: 3}, {type: "
                                         "rbm, size: 2}], pretrain: {epochs: 0}}",
