@@ -55,6 +55,11 @@ TEST_CASE("a Boltzmann machine's samples follow its distribution at each tempera
   }
 }
 
+TEST_CASE("a report marks couplings among the visible units alone") {
+  const Model model = tiny_machine("size: 3, couplings: {hidden: false}", 1, 2);
+  CHECK(report(model).find("class='loop'") != std::string::npos);
+}
+
 TEST_CASE("a Boltzmann machine with clamped units samples and imputes their conditional") {
   const Model model = tiny_machine("size: 3", 1, 2);
   const JointStates exact(model, Stage::pretrained);

@@ -7,6 +7,7 @@
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
 #include <dbn/graph/net.hpp>
+#include <dbn/layers/boltzmann/boltzmann_layer.hpp>
 
 namespace dbn::page {
 namespace {
@@ -40,14 +41,6 @@ Groups by_column(const Table& table, Index column) {
   const std::string by = table.has_header() ? quote(table.name(column)) : "label";
   return many && table.text_count(column) == 0 ? Groups::of_values(values, by)
                                                : Groups::of_labels(labels, by);
-}
-
-std::vector<Coupling> machine_couplings(const Graph& graph) {
-  const auto feedforward = [&](Index layer) {
-    return role<HiddenLayer>(*graph[layer].layer)->feedforward();
-  };
-  return std::ranges::all_of(graph.hidden(), feedforward) ? std::vector<Coupling>()
-                                                          : couplings_of(graph);
 }
 
 // Those between the layers, and those that a Boltzmann machine has among its inputs or its hidden
@@ -87,7 +80,8 @@ Subject::Subject(const Model& original, const std::optional<Data>& all, const Re
       data(all),
       options(chosen),
       key(RandomKey(chosen.seed) / "report"),
-      couplings(machine_couplings(graph())),
+      couplings(boltzmann_layer_of(graph()) != nullptr ? couplings_of(graph())
+                                                       : std::vector<Coupling>()),
       weights(count_weights(graph(), couplings)) {
   if (!data) return;
   if (data->rows() == 0) throw InputError(data->table.source() + " has no rows");
