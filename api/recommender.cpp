@@ -120,8 +120,10 @@ struct Recommender::Contents {
       if (found[at].number || !columns.item || !columns.rating) continue;
       const std::optional<Index> item = items().find(name_at(table, r, *columns.item));
       const double rating = rating_at(table, r, *columns.rating);
-      if (item && !std::isnan(rating))
-        found[at].rated.push_back({0, static_cast<std::int32_t>(*item), set.level_of(rating)});
+      if (!item || std::isnan(rating)) continue;
+      std::erase_if(found[at].rated,
+                    [&](const Rating& earlier) { return earlier.column == *item; });
+      found[at].rated.push_back({0, static_cast<std::int32_t>(*item), set.level_of(rating)});
     }
     for (Rating rating : set.ratings) {
       if (!net.by_user()) std::swap(rating.row, rating.column);

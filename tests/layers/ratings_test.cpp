@@ -112,6 +112,10 @@ TEST_CASE("new users and items get mean ratings, and a new user's own ratings co
   CHECK(found[0] == doctest::Approx(all));
   CHECK(found[1] == doctest::Approx((of_item + 5 * all) / (item_ratings + 5)));
   check_mentions(said.warnings, {"new user or item in 2"});
+  Rows twice = twin;
+  twice.insert(twice.begin(), twin.front());
+  CHECK(model.recommend(ratings_table(twice)).values ==
+        model.recommend(ratings_table(twin)).values);
   CHECK(model.recommend(ratings_table(twin), 5).values[1] ==
         model.recommend(ratings_table({{"u5", "", ""}}), 5).values[1]);
 }
