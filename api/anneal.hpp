@@ -28,8 +28,8 @@ struct AnnealOptions {
 
   AnnealMethod method = AnnealMethod::annealing;
   std::optional<Index> sweeps;  ///< by default from the problem's size
-  std::optional<Index>
-      replicas;  ///< in groups of 16 or 64 that can each use a thread; by default 4 groups
+  /// In groups of 16 or 64 that can each use a thread. By default 4 groups.
+  std::optional<Index> replicas;
   std::optional<double> hot;  ///< in units of the energy; by default from the problem's weights
   std::optional<double> cold;
   Index seed = 1;

@@ -92,7 +92,7 @@ class Measurement {
     }
   }
 
-  Annealer annealer(Index temperatures) {
+  RbmAnnealing start_annealing(Index temperatures) {
     const Values typical = values_of(typical_rows(data_));
     result.method = "AIS";
     return {top_, stack().visible(tree_.back(), typical),
@@ -103,7 +103,7 @@ class Measurement {
     if (!options_.anneal && exact_log_z_work(top_) <= most_exact_work) {
       result.log_z = exact_log_z(top_, 0);
     } else {
-      Annealer chains = annealer(usual_temperatures);
+      RbmAnnealing chains = start_annealing(usual_temperatures);
       const Index count = options_.chains.value_or(usual_chains);
       const Estimate z(chains.forward(count, {}, key_ / "forward"));
       result.log_z = z.log_mean;
@@ -115,7 +115,7 @@ class Measurement {
   }
 
   // Reverse AIS on a few rows, less their free energy, which serves as a control variate.
-  double reverse_offset(Annealer& chains, Index count) const {
+  double reverse_offset(RbmAnnealing& chains, Index count) const {
     const std::vector<Index> rows = sampled_rows();
     const Index copies = divide_up(count, std::ssize(rows));
     Values values;
@@ -151,8 +151,8 @@ class Measurement {
 
     std::vector<double> weights;
     if (!exact) {
-      weights = annealer(1000).forward(options_.chains.value_or(20) * std::ssize(lengths), lengths,
-                                       key_ / "forward");
+      weights = start_annealing(1000).forward(options_.chains.value_or(20) * std::ssize(lengths),
+                                              lengths, key_ / "forward");
       result.caveats.push_back(
           fmt::format("Z depends on a row's length, so this is a random sample of {}, by seed {}",
                       count_of(std::ssize(rows), "row"), options_.seed));

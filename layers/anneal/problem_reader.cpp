@@ -10,8 +10,10 @@
 #include <dbn/data/csv/splitter.hpp>
 #include <dbn/layers/anneal/problem.hpp>
 
-// [names of columns]  [VARIABLES TERMS | p qubo TOPOLOGY VARIABLES DIAGONALS COUPLERS]  I J
-// WEIGHT...
+// The lines of a problem file:
+//   [names of columns]
+//   [VARIABLES TERMS | p qubo TOPOLOGY VARIABLES DIAGONALS COUPLERS]
+//   I J WEIGHT, for each term
 namespace dbn {
 namespace {
 

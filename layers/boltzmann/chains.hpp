@@ -21,7 +21,6 @@ class Chains {
   void temper(float beta, std::map<Index, Buffer> bases = {});
   /// Chain r then has its couplings multiplied by betas[r].
   void temper_couplings(std::vector<float> betas);
-  Tempering tempering(Index vertex) const;
 
   /// Hands over each tile of a vertex's untempered field.
   void field(Index vertex, TileFunction take) const;
@@ -34,11 +33,13 @@ class Chains {
 
   Index rows() const { return rows_; }
   const Values& states() const { return states_; }
-  bool is_free(Index vertex) const;
+
   /// totals += the sum of s'Wt over the couplings among `vertices`.
   void add_couplings(std::span<const Index> vertices, double scale, std::span<double> totals) const;
 
  private:
+  bool is_free(Index vertex) const;
+  Tempering tempering(Index vertex) const;
   void set(Index vertex, const Tensor& values);
   /// The products from a vertex's free neighbours, or from those that are held.
   std::vector<Term> terms(Index vertex, bool free) const;

@@ -28,7 +28,7 @@ void Gibbs::set_hidden(const Tensor& states) {
   });
 }
 
-void Gibbs::up(Signals visible, Key key, Tap tap) {
+void Gibbs::up(Signals visible, DrawKey key, DrawTap tap) {
   rbm_.hidden.field(visible, rows_, [&](const Tile& field) {
     draw(rbm_.hidden.units, field, {betas}, key, {}, [&](const Drawn& drawn) {
       tap(drawn);
@@ -37,7 +37,7 @@ void Gibbs::up(Signals visible, Key key, Tap tap) {
   });
 }
 
-void Gibbs::down(Index part, Key key, Tap tap) {
+void Gibbs::down(Index part, DrawKey key, DrawTap tap) {
   if (key) key = *key / part;
   const UnitBlock& units = rbm_.visible[part];
   const float* base = bases.empty() ? units.bias() : bases[part].data();

@@ -10,9 +10,6 @@ namespace dbn {
 /// A batch of Gibbs chains of one RBM. Learning, AIS and sampling are ways to drive it.
 class Gibbs {
  public:
-  using Tap = DrawTap;
-  using Key = DrawKey;
-
   explicit Gibbs(const Rbm& rbm);
   Gibbs(const Gibbs&) = delete;
   Gibbs& operator=(const Gibbs&) = delete;
@@ -29,11 +26,11 @@ class Gibbs {
   Dither dither;
 
   /// h given some visible state, such as data.
-  void up(Signals visible, Key key, Tap tap);
+  void up(Signals visible, DrawKey key, DrawTap tap);
   /// h given the chains' own visible state.
-  void up(Key key, Tap tap) { up(visible_list_, key, tap); }
+  void up(DrawKey key, DrawTap tap) { up(visible_list_, key, tap); }
   /// One part of v given h.
-  void down(Index part, Key key, Tap tap);
+  void down(Index part, DrawKey key, DrawTap tap);
 
   Index rows() const { return rows_; }
   /// Sets the chains' hidden state from the rows of `states`.

@@ -62,8 +62,8 @@ std::vector<Buffer> base_biases(const Rbm& rbm, const VisibleState& typical) {
   return bases;
 }
 
-Annealer::Annealer(const Rbm& rbm, const VisibleState& typical, Index temperatures,
-                   Observer& observer)
+RbmAnnealing::RbmAnnealing(const Rbm& rbm, const VisibleState& typical, Index temperatures,
+                           Observer& observer)
     : rbm_(rbm), temperatures_(temperatures), observer_(observer), gibbs_(rbm) {
   bias_gaps_ = gibbs_.bases = base_biases(rbm, typical);
   for (Index p = 0; p < rbm.parts(); ++p) {
@@ -72,7 +72,7 @@ Annealer::Annealer(const Rbm& rbm, const VisibleState& typical, Index temperatur
   }
 }
 
-std::vector<double> Annealer::log_z_of_base() const {
+std::vector<double> RbmAnnealing::log_z_of_base() const {
   double fixed = independent_log_z(rbm_.hidden.units, {}), per_count = 0;
   for (Index p = 0; p < rbm_.parts(); ++p) {
     (p == rbm_.count_part() ? per_count : fixed) +=
@@ -86,7 +86,7 @@ std::vector<double> Annealer::log_z_of_base() const {
 
 // With x the hidden field, a step from beta to beta' gains
 //   (beta' - beta) gap.v + A(beta' x) - A(beta x),  and then moves v by a Gibbs step at beta'.
-std::vector<double> Annealer::anneal(bool rising, RandomKey key) {
+std::vector<double> RbmAnnealing::anneal(bool rising, RandomKey key) {
   const Index rows = gibbs_.rows();
   const double stride = (rising ? 1.0 : -1.0) / temperatures_;
   const UnitBlock& hidden = rbm_.hidden.units;
@@ -113,18 +113,18 @@ std::vector<double> Annealer::anneal(bool rising, RandomKey key) {
   return weights;
 }
 
-void Annealer::start(Index chains, Counts counts, float beta) {
+void RbmAnnealing::start(Index chains, Counts counts, float beta) {
   gibbs_.start(chains, counts);
   gibbs_.betas.assign(chains, beta);
   linear_.clear();
   for (const UnitBlock& part : rbm_.visible) linear_.emplace_back(part.tiling(chains));
 }
 
-void Annealer::note_visible(Index part, const Tile& state) {
+void RbmAnnealing::note_visible(Index part, const Tile& state) {
   add_row_dots(state, bias_gaps_[part].data(), 1, linear_[part].of(state));
 }
 
-std::vector<double> Annealer::forward(Index chains, Counts counts, RandomKey key) {
+std::vector<double> RbmAnnealing::forward(Index chains, Counts counts, RandomKey key) {
   start(chains, counts, 0);
   for (Index p = 0; p < rbm_.parts(); ++p) {
     gibbs_.down(p, key / "start", [&](const Drawn& drawn) { note_visible(p, drawn.state); });
@@ -134,7 +134,7 @@ std::vector<double> Annealer::forward(Index chains, Counts counts, RandomKey key
   return logs;
 }
 
-std::vector<double> Annealer::reverse(const VisibleState& from, RandomKey key) {
+std::vector<double> RbmAnnealing::reverse(const VisibleState& from, RandomKey key) {
   start(from.rows(), bias_scales(from.signals()), 1);
   for (Index p = 0; p < rbm_.parts(); ++p) {
     for_each_tile(rbm_.visible[p].tiling(from.rows()), 0, [&](const Tile& tile) {

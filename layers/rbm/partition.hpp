@@ -15,10 +15,10 @@ double exact_log_z(const Rbm& rbm, float count);
 double exact_log_z_work(const Rbm& rbm);
 
 /// Annealed importance sampling, along the path of Gibbs::betas from independent units to the RBM.
-class Annealer {
+class RbmAnnealing {
  public:
   /// The independent units are fitted to `typical`. Any would do; close ones need fewer steps.
-  Annealer(const Rbm& rbm, const VisibleState& typical, Index temperatures, Observer& observer);
+  RbmAnnealing(const Rbm& rbm, const VisibleState& typical, Index temperatures, Observer& observer);
 
   /// For each chain, the log of an unbiased estimate of Z. The chains take `counts` in turn.
   std::vector<double> forward(Index chains, Counts counts, RandomKey key);

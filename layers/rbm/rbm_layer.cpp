@@ -26,8 +26,8 @@ class RbmLayer : public SizedLayer {
     }
     if (pretraining.centering && pretraining.learning.optimizer != Optimizer::sgd) {
       where.fail(
-          "centering needs `optimizer: sgd`: Adam scales weights and biases apart, which undoes "
-          "it");
+          "centering needs `optimizer: sgd`: "
+          "Adam scales weights and biases apart, which undoes it");
     }
     return SizedLayer::place(site);
   }

@@ -35,30 +35,30 @@ VisibleState Stack::visible(Index vertex, const Values& values) const {
   return {rbm(vertex), std::move(parts)};
 }
 
-void Stack::up(Values& values, std::span<const Index> vertices, Gibbs::Key key) const {
+void Stack::up(Values& values, std::span<const Index> vertices, DrawKey key) const {
   for (const Index vertex : vertices) {
     const VisibleState below = visible(vertex, values);
     Tensor& states = values[vertex] = Tensor(below.rows(), graph_[vertex].units.width);
     Gibbs gibbs(rbm(vertex));
     gibbs.start(below.rows(), bias_scales(below.signals()));
-    gibbs.up(below.signals(), key ? Gibbs::Key(*key / vertex) : key,
+    gibbs.up(below.signals(), key ? DrawKey(*key / vertex) : key,
              [&](const Drawn& hidden) { write_block(hidden.state, states); });
   }
 }
 
 Values Stack::reconstruct(const Values& inferred) const {
   Values means;
-  for (const auto& [vertex, machine] : rbms_ | std::views::reverse) {
+  for (const auto& [vertex, layer] : rbms_ | std::views::reverse) {
     const Tensor& state = (means.contains(vertex) ? means : inferred).at(vertex);
     const std::vector<Index>& parents = graph_[vertex].parents;
     Signal counted;
-    if (const auto part = machine.count_part())
+    if (const auto part = layer.count_part())
       counted.hold(inferred.at(parents[*part]), graph_[parents[*part]].units);
-    Gibbs gibbs(machine);
+    Gibbs gibbs(layer);
     gibbs.start(state.rows, counted.counts);
     gibbs.set_hidden(state);
-    for (Index part = 0; part < machine.parts(); ++part) {
-      if (means.contains(parents[part]) || part == machine.label_part) continue;
+    for (Index part = 0; part < layer.parts(); ++part) {
+      if (means.contains(parents[part]) || part == layer.label_part) continue;
       Tensor& mean = means[parents[part]] = Tensor(state.rows, graph_[parents[part]].units.width);
       gibbs.down(part, {}, [&](const Drawn& drawn) { write_block(drawn.mean, mean); });
     }

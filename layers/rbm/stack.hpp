@@ -22,7 +22,7 @@ class Stack : public Density {
   VisibleState visible(Index vertex, const Values& values) const;
 
   /// Adds the means of the hidden vertices among `vertices`, or with a key samples of them.
-  void up(Values& values, std::span<const Index> vertices, Gibbs::Key key = {}) const;
+  void up(Values& values, std::span<const Index> vertices, DrawKey key = {}) const;
   void infer(Values& values) const override { up(values, graph_.hidden()); }
   /// Passes down from the topmost layers. Where several read one parent, the last speaks for it.
   Values reconstruct(const Values& inferred) const override;

@@ -124,7 +124,7 @@ void Contrastive::run_chains(RandomKey key, bool measured, Source::Take fantasy)
   for (Index step = 1; step <= settings_.steps; ++step) {
     const bool last = step == settings_.steps;
     for (Index p = 0; p < rbm_.parts(); ++p) {
-      const auto visible_key = parts_[p].sampled ? Gibbs::Key(key / "down" / step) : std::nullopt;
+      const auto visible_key = parts_[p].sampled ? DrawKey(key / "down" / step) : std::nullopt;
       gibbs_.down(p, visible_key, [&](const Drawn& visible) {
         if (measured && step == 1) note_error(p, visible.mean);
         if (!last) return;
@@ -133,7 +133,7 @@ void Contrastive::run_chains(RandomKey key, bool measured, Source::Take fantasy)
       });
     }
     const bool sampled = !last || persistent() || rbm_.hidden.units.has_parameters();
-    gibbs_.up(sampled ? Gibbs::Key(key / "up" / step) : std::nullopt, [&](const Drawn& hidden) {
+    gibbs_.up(sampled ? DrawKey(key / "up" / step) : std::nullopt, [&](const Drawn& hidden) {
       if (!last) return;
       if (persistent()) write_block(hidden.state, chains_);
       note_hidden(true, hidden);
