@@ -1,15 +1,13 @@
 #include <dbn/bare_rbm.hpp>
 
 #include <algorithm>
-#include <cmath>
 
 #include <dbn/base/error.hpp>
 #include <dbn/compute/threads.hpp>
-#include <dbn/compute/tile_math.hpp>
 #include <dbn/detail/trainer.hpp>
-#include <dbn/layers/rbm/energy.hpp>
 #include <dbn/layers/rbm/learning/contrastive.hpp>
 #include <dbn/layers/rbm/learning/start.hpp>
+#include <dbn/layers/rbm/pseudo_likelihood.hpp>
 #include <dbn/train/epoch_loop.hpp>
 
 namespace dbn {
@@ -36,7 +34,7 @@ Description bare_description(const Description& description, const Runtime& runt
                          : description.with({entry + ".scale=none", entry + ".units=bernoulli"});
 }
 
-bool passes(const Schema& schema, const Data& data) {
+bool is_readable(const Schema& schema, const Data& data) {
   try {
     return EncodedRows(schema, {&data, 1}, Observer::silent()).rows() > 0;
   } catch (const InputError&) {
@@ -69,37 +67,6 @@ class Continued : public Contrastive {
   Index updates_;
 };
 
-// Adds the terms of one visible unit, for the rows whose whole hidden field is `field`.
-void add_flip_scores(const Rbm& rbm, const Tensor& values, Index unit, const Tile& field,
-                     std::span<const double> normalisers, double* totals) {
-  const UnitBlock& visible = rbm.visible.front();
-  const dbn_traits& traits = visible.units().type.traits;
-  const Tile column{nullptr, field.rows, 1, line_floats};
-  const ScratchTile before(column), after(column), moved(field);
-  std::vector<float> changes(field.rows);
-  std::vector<double> gains(field.rows), own(field.rows), own_flipped(field.rows);
-  for (Index r = 0; r < field.rows; ++r) {
-    before.row(r)[0] = values(field.first_row + r, unit);
-    after.row(r)[0] = traits.lowest + traits.highest - before.row(r)[0];
-    changes[r] = after.row(r)[0] - before.row(r)[0];
-  }
-  visible.add_energy(before, own.data());
-  visible.add_energy(after, own_flipped.data());
-
-  Buffer weights;
-  rbm.hidden.weights.front().copy_row(unit, weights);
-  copy_scaled(field, 1, moved);
-  Tile from_top = moved;  // `changes` counts its rows from the tile's first
-  from_top.first_row = 0;
-  add_bias(from_top, weights.data(), changes);
-  rbm.hidden.units.add_log_normaliser(moved, gains.data());
-  for (Index r = 0; r < field.rows; ++r) {
-    const double gain =
-        gains[r] - normalisers[r] + changes[r] * visible.bias()[unit] + own[r] - own_flipped[r];
-    totals[r] -= std::max(gain, 0.0) + std::log1p(std::exp(-std::abs(gain)));
-  }
-}
-
 // Calls `visit` with a few rows at a time.
 void for_bare_chunks(const Graph& graph, const Tensors& tensors, const Data& data,
                      const Runtime& runtime,
@@ -109,7 +76,7 @@ void for_bare_chunks(const Graph& graph, const Tensors& tensors, const Data& dat
     const Rbm rbm(graph, bare_hidden, tensors, Precision::f32);
     const Index width = graph[bare_input].units.width + rbm.hidden_width();
     for_each_chunk(rows.rows(), 4 * width, [&](std::span<const Index> chunk) {
-      if (runtime.observer->stop_requested()) throw Interrupted("the work was stopped");
+      runtime.observer->stop_if_requested();
       const Tensor values = input_values(graph[bare_input], rows, chunk);
       visit(rbm, VisibleState(rbm, {&values}), chunk.front());
     });
@@ -146,7 +113,8 @@ Tensors BareRbm::fit(const Data& given) const {
   Tensors tensors;
   with_threads(runtime_.threads, [&] {
     // A strict graph promises the range that int8 needs.
-    const Graph graph = graph_for(data.table, passes(graph_for(data.table, true).schema(), data));
+    const Graph graph =
+        graph_for(data.table, is_readable(graph_for(data.table, true).schema(), data));
     const detail::TrainingRows rows(graph, {&data, 1}, *runtime_.observer);
     Checkpoint none;
     tensors = detail::train_stages(graph, rows, false, {}, {*runtime_.observer, none});
@@ -230,20 +198,7 @@ std::vector<double> BareRbm::flip_scores(const Tensors& tensors, const Data& dat
     if (request_.domain->levels != 2 || rbm.visible.front().has_parameters()) {
       throw InputError("flipping needs two fixed states, which " + request_.units + " units lack");
     }
-    const Tensor& values = visible.part(0);
-    Tensor fields(values.rows, rbm.hidden_width());
-    rbm.hidden.field(visible.signals(), fields.rows,
-                     [&](const Tile& tile) { write_block(tile, fields); });
-    for_each_tile(Tiling::batch(fields.rows, fields.columns, true), values.columns,
-                  [&](const Tile& field) {
-                    read_block(fields, field);
-                    std::vector<double> normalisers(field.rows);
-                    rbm.hidden.units.add_log_normaliser(field, normalisers.data());
-                    for (Index unit = 0; unit < values.columns; ++unit) {
-                      add_flip_scores(rbm, values, unit, field, normalisers,
-                                      &scores[first_row + field.first_row]);
-                    }
-                  });
+    std::ranges::copy(dbn::flip_scores(rbm, visible), scores.begin() + first_row);
   };
   for_bare_chunks(graph_for(data.table), tensors, data, runtime_, score);
   return scores;

@@ -8,6 +8,7 @@
 #include <dbn/detail/measurement.hpp>
 #include <dbn/layers/boltzmann/machine_partition.hpp>
 #include <dbn/layers/density/independent.hpp>
+#include <dbn/layers/rbm/pseudo_likelihood.hpp>
 #include <dbn/layers/rbm/stack.hpp>
 
 namespace dbn {

@@ -32,14 +32,8 @@ Lateral::Lateral(const UnitBlock& units, const Weights& weights)
       stride_(round_up(width_, line_floats)),
       variables_(variables_of(units.units())),
       rows_(width_ * stride_) {
-  const Variable& first = variables_.front();
-  const ScratchTile one({nullptr, 1, 1, line_floats});
-  for (Index state = 0; state < first.states && first.step != 0; ++state) {
-    std::fill_n(one.data, one.floats(), first.value(state, 0));
-    double energy = 0;
-    units.add_energy(one, &energy);
-    own_energies_.push_back(energy);
-  }
+  const std::vector<double> energies = state_energies(units, variables_.front());
+  own_energies_.assign(energies.begin(), energies.end());
   refresh(weights);
 }
 

@@ -32,7 +32,7 @@ class Lateral {
   Index width_;
   Index stride_;
   std::vector<Variable> variables_;
-  std::vector<float> own_energies_;  ///< of each state of a discrete unit
+  std::vector<float> own_energies_;  ///< of each state of a variable
   mutable Buffer rows_;              ///< the couplings, row-major; tiles of it are only read
 };
 

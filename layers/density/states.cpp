@@ -24,6 +24,15 @@ std::vector<Variable> variables_of(const Units& units) {
   return variables;
 }
 
+std::vector<double> state_energies(const UnitBlock& units, const Variable& variable) {
+  std::vector<double> energies(variable.states);
+  if (variable.step == 0) return energies;
+  const ScratchTile states({nullptr, variable.states, 1, line_floats});
+  for (Index s = 0; s < variable.states; ++s) states.row(s)[0] = variable.value(s, 0);
+  units.add_energy(states, energies.data());
+  return energies;
+}
+
 double log_sum_exp(std::span<const double> values) {
   const double largest = std::ranges::max(values);
   double sum = 0;

@@ -23,6 +23,9 @@ struct Variable {
 /// Empty unless the units have finitely many states.
 std::vector<Variable> variables_of(const Units& units);
 
+/// U of each state of a variable. Without own parameters it is the same in every column.
+std::vector<double> state_energies(const UnitBlock& units, const Variable& variable);
+
 /// The distance between two states of a unit, or 0 if it is continuous.
 float state_step(const dbn_traits& traits);
 

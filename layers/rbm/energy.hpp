@@ -33,7 +33,4 @@ std::vector<double> hidden_free_energy(const Rbm& rbm, const Tensor& hidden, Cou
 /// v'(G - W)h, for an RBM whose generative weights G are untied from W.
 std::vector<double> untied_gap(const Rbm& rbm, const VisibleState& visible, const Tensor& hidden);
 
-/// For each row, the sum over the visible units of log p(unit | all others). Needs discrete units.
-std::vector<double> pseudo_likelihood(const Rbm& rbm, const VisibleState& visible);
-
 }  // namespace dbn

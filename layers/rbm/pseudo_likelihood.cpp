@@ -1,3 +1,5 @@
+#include <dbn/layers/rbm/pseudo_likelihood.hpp>
+
 #include <algorithm>
 #include <cmath>
 
@@ -5,23 +7,11 @@
 
 #include <dbn/compute/tile_math.hpp>
 #include <dbn/layers/density/states.hpp>
-#include <dbn/layers/rbm/energy.hpp>
-#include <dbn/layers/rbm/label_posterior.hpp>
 
 namespace dbn {
 namespace {
 
 constexpr Index rows_at_once = 8;
-
-// U of each state of a variable. Without own parameters it is the same in every column.
-std::vector<double> own_energies(const UnitBlock& units, const Variable& variable) {
-  std::vector<double> energies(variable.states);
-  if (variable.step == 0) return energies;
-  const ScratchTile states({nullptr, variable.states, 1, line_floats});
-  for (Index s = 0; s < variable.states; ++s) states.row(s)[0] = variable.value(s, 0);
-  units.add_energy(states, energies.data());
-  return energies;
-}
 
 // Adds log p(variable | all others) for the rows of `field`, which holds their whole hidden field.
 void add_conditional(const Rbm& rbm, Index part, const Variable& variable, const Tensor& values,
@@ -37,7 +27,7 @@ void add_conditional(const Rbm& rbm, Index part, const Variable& variable, const
     add_bias(without, weights[c].data(), scales);
   }
 
-  const std::vector<double> own = own_energies(rbm.visible[part], variable);
+  const std::vector<double> own = state_energies(rbm.visible[part], variable);
   std::vector<double> by_state(variable.states * field.rows), scores(variable.states);
   for (Index s = 0; s < variable.states; ++s) {
     const Index c = variable.step == 0 ? s : 0;
@@ -60,6 +50,44 @@ void add_conditional(const Rbm& rbm, Index part, const Variable& variable, const
   }
 }
 
+// Adds the terms of one visible unit, for the rows whose whole hidden field is `field`.
+void add_flip_scores(const Rbm& rbm, const Tensor& values, Index unit, const Tile& field,
+                     std::span<const double> normalisers, double* totals) {
+  const UnitBlock& visible = rbm.visible.front();
+  const dbn_traits& traits = visible.units().type.traits;
+  const Tile column{nullptr, field.rows, 1, line_floats};
+  const ScratchTile before(column), after(column), moved(field);
+  std::vector<float> changes(field.rows);
+  std::vector<double> gains(field.rows), own(field.rows), own_flipped(field.rows);
+  for (Index r = 0; r < field.rows; ++r) {
+    before.row(r)[0] = values(field.first_row + r, unit);
+    after.row(r)[0] = traits.lowest + traits.highest - before.row(r)[0];
+    changes[r] = after.row(r)[0] - before.row(r)[0];
+  }
+  visible.add_energy(before, own.data());
+  visible.add_energy(after, own_flipped.data());
+
+  Buffer weights;
+  rbm.hidden.weights.front().copy_row(unit, weights);
+  copy_scaled(field, 1, moved);
+  Tile from_top = moved;  // `changes` counts its rows from the tile's first
+  from_top.first_row = 0;
+  add_bias(from_top, weights.data(), changes);
+  rbm.hidden.units.add_log_normaliser(moved, gains.data());
+  for (Index r = 0; r < field.rows; ++r) {
+    const double gain =
+        gains[r] - normalisers[r] + changes[r] * visible.bias()[unit] + own[r] - own_flipped[r];
+    totals[r] -= std::max(gain, 0.0) + std::log1p(std::exp(-std::abs(gain)));
+  }
+}
+
+Tensor hidden_fields(const Rbm& rbm, const VisibleState& visible) {
+  Tensor fields(visible.rows(), rbm.hidden_width());
+  rbm.hidden.field(visible.signals(), fields.rows,
+                   [&](const Tile& tile) { write_block(tile, fields); });
+  return fields;
+}
+
 }  // namespace
 
 std::vector<double> pseudo_likelihood(const Rbm& rbm, const VisibleState& visible) {
@@ -73,9 +101,7 @@ std::vector<double> pseudo_likelihood(const Rbm& rbm, const VisibleState& visibl
     throw InputError("pseudo-likelihood needs visible units with a few fixed states, which " +
                      part.units().type.name() + " units are not");
   }
-  Tensor fields(visible.rows(), rbm.hidden_width());
-  rbm.hidden.field(visible.signals(), fields.rows,
-                   [&](const Tile& tile) { write_block(tile, fields); });
+  const Tensor fields = hidden_fields(rbm, visible);
   std::vector<double> totals(fields.rows);
   const Tiling tiling{fields.rows, fields.columns, rows_at_once,
                       round_up(fields.columns, line_floats)};
@@ -85,6 +111,22 @@ std::vector<double> pseudo_likelihood(const Rbm& rbm, const VisibleState& visibl
       for (const Variable& variable : variables[p]) {
         add_conditional(rbm, p, variable, visible.part(p), field, &totals[field.first_row]);
       }
+    }
+  });
+  return totals;
+}
+
+std::vector<double> flip_scores(const Rbm& rbm, const VisibleState& visible) {
+  const Tensor& values = visible.part(0);
+  const Tensor fields = hidden_fields(rbm, visible);
+  std::vector<double> totals(fields.rows);
+  const Tiling tiling = Tiling::batch(fields.rows, fields.columns, true);
+  for_each_tile(tiling, values.columns, [&](const Tile& field) {
+    read_block(fields, field);
+    std::vector<double> normalisers(field.rows);
+    rbm.hidden.units.add_log_normaliser(field, normalisers.data());
+    for (Index unit = 0; unit < values.columns; ++unit) {
+      add_flip_scores(rbm, values, unit, field, normalisers, &totals[field.first_row]);
     }
   });
   return totals;
