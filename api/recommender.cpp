@@ -66,17 +66,12 @@ struct Recommender::Contents {
         rbm(net.rbm(set, pretrained(archive.tensors), {})) {
     const ScratchTile means(rbm.hidden_row());
     for (Index row = 0; row < set.rows.size(); ++row) {
-      infer(ratings_of(set.ratings, row), means);
+      rbm.infer(ratings_of(set.ratings, row), means);
       write_block(means, hidden_means, row);
     }
   }
 
   static Tensors pretrained(Tensors all) { return unnest(all, stage_prefix(Stage::pretrained)); }
-
-  void infer(std::span<const Rating> ratings, const Tile& means) const {
-    rbm.hidden_field(ratings, means);
-    rbm.hidden.mean(means, means);
-  }
 
   const Names& users() const { return net.by_user() ? set.rows : set.columns; }
   const Names& items() const { return net.by_user() ? set.columns : set.rows; }
@@ -100,7 +95,7 @@ struct Recommender::Contents {
       all[item].column = static_cast<std::int32_t>(item);
     if (net.by_user() && !asker.rated.empty()) {
       const ScratchTile means(rbm.hidden_row());
-      infer(asker.rated, means);
+      rbm.infer(asker.rated, means);
       return rbm.expect(all, means);
     }
     std::vector<float> expected(all.size());

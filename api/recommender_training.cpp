@@ -77,7 +77,7 @@ class RatingTrainer {
     const auto make = [&](const Tensors& tensors) -> std::unique_ptr<Learner> {
       return std::make_unique<RatingLearner>(
           net_.rbm(set_, tensors, {.optimizer = plan.learning.optimizer}), ratings, held_out,
-          set_.levels, settings_.steps);
+          settings_.steps);
     };
     const Tensors start =
         RatingRbm::start(set_, ratings, net_.hidden.units, net_.hidden.prefix(), key_ / "start");

@@ -10,13 +10,8 @@
 namespace dbn {
 
 RatingLearner::RatingLearner(RatingRbm rbm, std::span<const Rating> ratings,
-                             std::span<const Rating> held_out, std::span<const float> levels,
-                             Index steps)
-    : rbm_(std::move(rbm)),
-      ratings_(ratings),
-      held_out_(held_out),
-      levels_(levels),
-      steps_(steps) {}
+                             std::span<const Rating> held_out, Index steps)
+    : rbm_(std::move(rbm)), ratings_(ratings), held_out_(held_out), steps_(steps) {}
 
 double RatingLearner::learn(std::span<const Index> rows, const Update& update) {
   const Index count = std::ssize(rows);
@@ -95,7 +90,7 @@ void RatingLearner::update_column(std::span<const Entry> entries, const Step& st
   const Index level_stride = rbm_.visible_rows(1).stride;
   for (const Entry& entry : entries) {
     add_bias(gradient, hidden_means(entry.row, true).data,
-             {&model_levels_[entry.number * level_stride], levels_.size()});
+             {&model_levels_[entry.number * level_stride], rbm_.level_values().size()});
   }
   copy_scaled(gradient, -1, gradient);
   for (const Entry& entry : entries) {
@@ -113,11 +108,10 @@ std::optional<Validation> RatingLearner::validate() {
     for (Index row = begin; row < end; ++row) {
       const std::span<const Rating> tested = ratings_of(held_out_, row);
       if (tested.empty()) continue;
-      rbm_.hidden_field(ratings_of(ratings_, row), means);
-      rbm_.hidden.mean(means, means);
+      rbm_.infer(ratings_of(ratings_, row), means);
       const std::vector<float> expected = rbm_.expect(tested, means);
       for (std::size_t i = 0; i < tested.size(); ++i)
-        squares[row] += std::pow(expected[i] - levels_[tested[i].level], 2);
+        squares[row] += std::pow(expected[i] - rbm_.level_values()[tested[i].level], 2);
     }
   });
   const double rmse =

@@ -10,7 +10,7 @@ class RatingLearner : public Learner {
  public:
   /// Both lists are sorted by row. With `held_out`, validate() gives the RMSE on those.
   RatingLearner(RatingRbm rbm, std::span<const Rating> ratings, std::span<const Rating> held_out,
-                std::span<const float> levels, Index steps);
+                Index steps);
 
   /// The loss is -log p of the ratings, given the hidden state that they cause.
   double learn(std::span<const Index> rows, const Update& update) override;
@@ -33,7 +33,6 @@ class RatingLearner : public Learner {
 
   RatingRbm rbm_;
   std::span<const Rating> ratings_, held_out_;
-  std::span<const float> levels_;
   Index steps_;
   Buffer hidden_means_;  ///< for each row of the batch: the data's, then the model's
   Buffer model_levels_;  ///< for each rating of the batch

@@ -31,12 +31,14 @@ RatingRbm::RatingRbm(const RatingSet& set, const Units& hidden_units, const Unit
   const Index rows = set.columns.size() * levels_, width = hidden_units.width;
   for (Index array = 0; array < std::ssize(arrays_); ++array) {
     const std::string suffix = trainable_suffixes.at(array);
-    const bool stored = array == 0 || tensors.contains(prefix_ + "weights" + suffix);
-    const Tensor* weights =
-        stored ? &tensor_of_shape(tensors, prefix_ + "weights" + suffix, rows, width) : nullptr;
+    const std::string name = prefix_ + "weights" + suffix;
+    if (array > 0 && !tensors.contains(name)) {  // only a checkpoint has moments
+      arrays_[array].resize(rows * stride_);
+      continue;
+    }
+    const Tensor& weights = tensor_of_shape(tensors, name, rows, width);
     arrays_[array].resize(rows * stride_);
-    if (weights == nullptr) continue;
-    read_block(*weights, {arrays_[array].data(), rows, width, stride_});
+    read_block(weights, {arrays_[array].data(), rows, width, stride_});
     const Tensor& bias = tensor_of_shape(tensors, prefix_ + "visible_bias" + suffix, 1, rows);
     for (Index r = 0; r < rows; ++r) arrays_[array][r * stride_ + width] = bias(0, r);
   }
@@ -86,6 +88,11 @@ void RatingRbm::hidden_field(std::span<const Rating> ratings, const Tile& levels
     add_column_sums(block(ratings[i].column), 1, field.data,
                     {levels.row(i), levels.row(i) + levels_});
   }
+}
+
+void RatingRbm::infer(std::span<const Rating> ratings, const Tile& means) const {
+  hidden_field(ratings, means);
+  hidden.mean(means, means);
 }
 
 void RatingRbm::probabilities(std::span<const Rating> ratings, const Tile& state,

@@ -33,11 +33,14 @@ class RatingRbm {
   void hidden_field(std::span<const Rating> ratings, const Tile& field) const;
   /// The same for a distribution over the levels of each of those columns.
   void hidden_field(std::span<const Rating> ratings, const Tile& levels, const Tile& field) const;
+  /// The hidden means, given a row's ratings.
+  void infer(std::span<const Rating> ratings, const Tile& means) const;
   /// For each rating's column, p(level | h).
   void probabilities(std::span<const Rating> ratings, const Tile& state, const Tile& out) const;
   /// The mean rating of each of those columns, given the hidden means.
   std::vector<float> expect(std::span<const Rating> ratings, const Tile& means) const;
   const UnitBlock& softmax() const { return softmax_; }
+  std::span<const float> level_values() const { return values_; }
 
   /// One column's parameters: a row for each level, with its weights and then its bias.
   Tile block(Index column) const { return tile_of(0, column); }
