@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
+#include <dbn/detail/statistics.hpp>
 #include <dbn/detail/value_scores.hpp>
 #include <dbn/reconstruction.hpp>
 
@@ -92,8 +92,8 @@ Evaluation evaluate(const Model& model, const Data& data) {
   if (data.rows() == 0) throw InputError(data.table.source() + " has no rows");
   if (!model.can_predict()) {
     const ReconstructionErrors errors = reconstruction_errors(model, data);
-    const double mean = std::accumulate(errors.rows.begin(), errors.rows.end(), 0.0) / data.rows();
-    return {.rows = data.rows(), .reconstruction_error = Score{mean, errors.baseline}};
+    return {.rows = data.rows(),
+            .reconstruction_error = Score{detail::mean_of(errors.rows), errors.baseline}};
   }
   const Schema& schema = model.graph().schema();
   const EncodedTargets truth = encode_targets(schema, data);

@@ -6,6 +6,7 @@
 #include <dbn/base/words.hpp>
 #include <dbn/compute/threads.hpp>
 #include <dbn/detail/measurement.hpp>
+#include <dbn/detail/statistics.hpp>
 #include <dbn/layers/boltzmann/machine_partition.hpp>
 #include <dbn/layers/density/independent.hpp>
 #include <dbn/layers/rbm/pseudo_likelihood.hpp>

@@ -9,6 +9,7 @@
 #include <dbn/base/words.hpp>
 #include <dbn/compute/threads.hpp>
 #include <dbn/detail/rating_net.hpp>
+#include <dbn/detail/statistics.hpp>
 #include <dbn/detail/value_scores.hpp>
 
 namespace dbn {
@@ -181,27 +182,23 @@ Evaluation Recommender::evaluate(const Data& ratings) const {
 Columns Recommender::recommend(const Data& users, Index count) const {
   Names names;
   const std::vector<Asker> askers = contents_->askers(users.table, names);
-  std::vector<std::vector<std::pair<float, Index>>> best(
-      askers.size());  // minus the rating, and the item
+  std::vector<std::vector<std::pair<Index, float>>> best(askers.size());  // items and ratings
   with_threads(runtime_.threads, [&] {
     parallel_jobs(std::ssize(askers), [&](Index a) {
       std::vector<float> expected = contents_->expect_all(askers[a]);
-      for (const Rating& rating : askers[a].rated) expected[rating.column] = NAN;
-      std::vector<std::pair<float, Index>> unseen;
-      for (Index item = 0; item < std::ssize(expected); ++item) {
-        if (!std::isnan(expected[item])) unseen.emplace_back(-expected[item], item);
+      for (const Rating& rating : askers[a].rated) expected[rating.column] = -HUGE_VALF;
+      for (const Index item : detail::highest(expected, count)) {
+        if (std::isfinite(expected[item])) best[a].emplace_back(item, expected[item]);
       }
-      best[a].resize(std::clamp<Index>(count, 0, std::ssize(unseen)));
-      std::ranges::partial_sort_copy(unseen, best[a]);
     });
   });
   std::vector<std::string> user_column, item_column;
   std::vector<double> ratings;
   for (Index a = 0; a < std::ssize(best); ++a) {
-    for (const auto& [minus_rating, item] : best[a]) {
+    for (const auto& [item, rating] : best[a]) {
       user_column.push_back(names[a]);
       item_column.push_back(contents_->items()[item]);
-      ratings.push_back(-minus_rating);
+      ratings.push_back(rating);
     }
   }
   return {{"user", "item", "prediction"},

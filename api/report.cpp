@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
 #include <dbn/columns/coding.hpp>
 #include <dbn/compute/threads.hpp>
 #include <dbn/detail/report/sections.hpp>
+#include <dbn/detail/statistics.hpp>
 
 namespace dbn {
 namespace page {
@@ -46,7 +45,7 @@ Html all_curves(const Model& model) {
 void add_model_headlines(const Subject& subject, std::vector<Headline>& headlines) {
   if (const std::optional<CrossValidation> folds = cross_validation(subject.model)) {
     const auto mean = [&](const std::vector<double>& scores) {
-      const double value = std::accumulate(scores.begin(), scores.end(), 0.0) / scores.size();
+      const double value = detail::mean_of(scores);
       return folds->metric == "accuracy" ? percent(value) : shown(value);
     };
     headlines.push_back({fmt::format("{} over {} folds", folds->metric, folds->scores.size()),

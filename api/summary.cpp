@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include <dbn/base/words.hpp>
+#include <dbn/columns/column_list.hpp>
+#include <dbn/detail/statistics.hpp>
 #include <dbn/spec/yaml.hpp>
 
 namespace dbn {
@@ -76,11 +77,6 @@ std::string layer_table(const Model& model) {
   return align(rows, rows.front().size());
 }
 
-std::string quoted_list(Row names) {
-  for (std::string& name : names) name = quote(name);
-  return list_of(names, 12);
-}
-
 std::string class_tables(const Evaluation& evaluation) {
   std::vector<Row> scores{{"class", "rows", "precision", "recall"}},
       confusion{{"true \\ predicted"}};
@@ -97,7 +93,7 @@ std::string class_tables(const Evaluation& evaluation) {
 }
 
 Row mean_and_spread(std::string name, const std::vector<double>& values) {
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / values.size();
+  const double mean = detail::mean_of(values);
   double squares = 0;
   for (const double value : values) squares += std::pow(value - mean, 2);
   return {std::move(name), figure(mean), figure(std::sqrt(squares / (values.size() - 1)))};
@@ -119,7 +115,7 @@ std::string summarise(const Model& model) {
   for (const auto& [title, names] :
        {std::pair("IDs", schema.id_columns()), std::pair("target", schema.target().columns),
         std::pair("classes", schema.target().classes)}) {
-    if (!names.empty()) text += fmt::format("{}: {}\n", title, quoted_list(names));
+    if (!names.empty()) text += fmt::format("{}: {}\n", title, columns::list_quoted(names, 12));
   }
   if (const auto scores = cross_validation(model)) text += "\n" + summarise(*scores);
 

@@ -2,6 +2,7 @@
 
 #include <dbn/base/error.hpp>
 #include <dbn/detail/input_weights.hpp>
+#include <dbn/detail/statistics.hpp>
 
 namespace dbn {
 

@@ -7,17 +7,9 @@
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
 #include <dbn/columns/coding.hpp>
-#include <dbn/graph/net.hpp>
 #include <dbn/layers/rbm/rbm.hpp>
 
 namespace dbn::detail {
-
-std::vector<Index> highest(std::span<const float> scores, Index count) {
-  std::vector<Index> places = row_range(0, std::ssize(scores));
-  const auto end = places.begin() + std::clamp<Index>(count, 0, std::ssize(places));
-  std::ranges::partial_sort(places, end, {}, [&](Index at) { return std::pair(-scores[at], at); });
-  return {places.begin(), end};
-}
 
 InputWeights::InputWeights(const Model& model, const Vertex& layer, std::span<const Index> inputs,
                            const std::vector<std::string>& given) {

@@ -7,9 +7,6 @@
 
 namespace dbn::detail {
 
-/// The places of the `count` highest scores, highest first.
-std::vector<Index> highest(std::span<const float> scores, Index count);
-
 /// How hard the data's columns, and the levels of its categories, pull at the units of a pretrained
 /// layer. It must not outlive the model.
 class InputWeights {

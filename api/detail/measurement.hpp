@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <numeric>
 
 #include <dbn/detail/modelled_data.hpp>
 #include <dbn/layers/density/states.hpp>
@@ -17,10 +16,6 @@ inline constexpr Index usual_chains = 200;
 /// Some million values' worth of rows.
 inline std::vector<Index> typical_rows(const ModelledData& data) {
   return spread_rows(data.rows.rows(), divide_up(4'000'000, data.graph.width()));
-}
-
-inline double mean_of(std::span<const double> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / values.size();
 }
 
 /// The log of the mean of exp(logs), and its variance by the delta method.

@@ -5,6 +5,7 @@
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
 #include <dbn/detail/measurement.hpp>
+#include <dbn/detail/statistics.hpp>
 #include <dbn/layers/rbm/partition.hpp>
 #include <dbn/layers/rbm/stack.hpp>
 

@@ -8,7 +8,7 @@
 #include <dbn/compute/threads.hpp>
 #include <dbn/compute/tile_math.hpp>
 #include <dbn/compute/tiling.hpp>
-#include <dbn/detail/input_weights.hpp>
+#include <dbn/detail/statistics.hpp>
 
 namespace dbn::page {
 namespace {

@@ -7,6 +7,7 @@
 #include <dbn/detail/input_weights.hpp>
 #include <dbn/detail/report/images.hpp>
 #include <dbn/detail/report/sections.hpp>
+#include <dbn/detail/statistics.hpp>
 #include <dbn/graph/net.hpp>
 
 namespace dbn::page {

@@ -4,10 +4,10 @@
 
 #include <dbn/base/words.hpp>
 #include <dbn/compute/threads.hpp>
-#include <dbn/detail/input_weights.hpp>
 #include <dbn/detail/rating_net.hpp>
 #include <dbn/detail/report/plot.hpp>
 #include <dbn/detail/report/sections.hpp>
+#include <dbn/detail/statistics.hpp>
 
 namespace dbn {
 namespace page {

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include <dbn/base/words.hpp>
-#include <dbn/detail/input_weights.hpp>
 #include <dbn/detail/report/images.hpp>
 #include <dbn/detail/report/sections.hpp>
+#include <dbn/detail/statistics.hpp>
 #include <dbn/generation.hpp>
 #include <dbn/graph/net.hpp>
 #include <dbn/reconstruction.hpp>

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include <dbn/base/words.hpp>
-#include <dbn/detail/input_weights.hpp>
 #include <dbn/detail/report/plot.hpp>
 #include <dbn/detail/report/sections.hpp>
+#include <dbn/detail/statistics.hpp>
 #include <dbn/reconstruction.hpp>
 
 namespace dbn::page {
@@ -111,8 +110,7 @@ Html residuals_of_targets(const Model& model, const Data& data) {
 Html reconstruction_panel(const Subject& subject, const Data& data,
                           std::vector<Headline>& headlines) {
   const auto [errors, baseline] = reconstruction_errors(subject.model, data);
-  const double mean = std::accumulate(errors.begin(), errors.end(), 0.0) / data.rows();
-  headlines = headlines_of({.reconstruction_error = Score{mean, baseline}});
+  headlines = headlines_of({.reconstruction_error = Score{detail::mean_of(errors), baseline}});
   return panels(panel("Reconstruction error",
                       "of the scaled inputs, summed over a row; unusual rows lie far right",
                       histogram(errors, "squared error", "rows")));
