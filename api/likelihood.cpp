@@ -2,13 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
 #include <dbn/compute/threads.hpp>
 #include <dbn/detail/measurement.hpp>
 #include <dbn/detail/statistics.hpp>
-#include <dbn/layers/boltzmann/machine_partition.hpp>
-#include <dbn/layers/density/independent.hpp>
+#include <dbn/layers/density/states.hpp>
 #include <dbn/layers/rbm/pseudo_likelihood.hpp>
 #include <dbn/layers/rbm/stack.hpp>
 
@@ -16,35 +18,6 @@ namespace dbn {
 namespace {
 
 using detail::ModelledData;
-
-Likelihood machine_likelihood(const ModelledData& data, const LikelihoodOptions& options) {
-  const auto& density = dynamic_cast<const MachineDensity&>(*data.density);
-  Likelihood result{.method = "exact", .rows = data.rows.rows()};
-  if (!options.anneal && exact_log_z_work(density.machine()) <= detail::most_exact_work) {
-    result.log_z = exact_log_z(density.machine());
-  } else {
-    Values typical = input_values(data.graph, data.rows, detail::typical_rows(data));
-    density.infer(typical);
-    const detail::Estimate z(annealed_log_z(
-        density.machine(), typical, options.temperatures.value_or(detail::usual_temperatures),
-        options.chains.value_or(detail::usual_chains), RandomKey(options.seed) / "forward",
-        data.observer));
-    result.method = "AIS";
-    result.log_z = z.log_mean;
-    result.error = std::sqrt(z.variance);
-  }
-  double energy = 0;
-  data.for_each_chunk([&](std::span<const Index> rows, Values& values) {
-    energy += rows.size() * detail::mean_of(density.free_energy(values));
-  });
-  result.log_likelihood = -energy / result.rows - *result.log_z;
-  result.baseline = detail::baseline_likelihood(data, row_range(0, result.rows));
-  if (!density.free_energy_is_exact()) {
-    result.caveats.emplace_back(
-        "the hidden units are coupled, so this is a variational lower bound");
-  }
-  return result;
-}
 
 // Grey pixels, say, are no state of a binary unit.
 bool lies_between_states(const Vertex& input, const Tensor& values) {
@@ -75,15 +48,6 @@ void require_rows(const Data& data) {
 
 }  // namespace
 
-double detail::baseline_likelihood(const ModelledData& data, std::span<const Index> rows) {
-  double sum = 0;
-  for (const Index input : data.graph.inputs()) {
-    if (!data.graph[input].is_target())
-      sum += independent_log_likelihood(data.graph[input], data.rows, rows);
-  }
-  return sum;
-}
-
 Likelihood likelihood(const Model& model, const Data& data, const LikelihoodOptions& options) {
   require_rows(data);
   if (std::min({options.temperatures.value_or(1), options.chains.value_or(1),
@@ -94,7 +58,7 @@ Likelihood likelihood(const Model& model, const Data& data, const LikelihoodOpti
   with_threads(model.runtime().threads, [&] {
     const ModelledData modelled(model, data);
     result = detail::is_machine(model, model.generative_stage())
-                 ? machine_likelihood(modelled, options)
+                 ? detail::machine_likelihood(modelled, options)
                  : detail::stack_likelihood(modelled, options);
     std::ranges::move(data_caveats(modelled), std::back_inserter(result.caveats));
   });

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
 
 namespace dbn::page {
@@ -62,6 +63,14 @@ Html chip(const std::string& name, double strength, const char* style) {
 }
 
 Html remark(const Html& text) { return markup("<p class='remark'>{}</p>\n", text); }
+
+Html unless_refused(FunctionRef<Html()> show) {
+  try {
+    return show();
+  } catch (const Error& refusal) {
+    return remark(fmt::format("Not shown: {}.", refusal.what()));
+  }
+}
 
 Html panel(const Html& title, const Html& caption, const Html& body) {
   return markup("<figure><figcaption><h3>{}</h3>{}</figcaption>{}</figure>\n", title, caption,

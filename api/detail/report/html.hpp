@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <dbn/base/function_ref.hpp>
 #include <dbn/base/index.hpp>
 
 namespace dbn::page {
@@ -61,6 +62,8 @@ Html name_of(const std::string& text);
 /// A name on amber ("up") or blue ("down"), of a strength from 0 to 1.
 Html chip(const std::string& name, double strength, const char* style);
 Html remark(const Html& text);
+/// What `show` gives, or else the reason why the library refused it, as a remark.
+Html unless_refused(FunctionRef<Html()> show);
 /// A titled box. Those in one panels() share a line where there is room.
 Html panel(const Html& title, const Html& caption, const Html& body);
 Html panels(const Html& boxes);

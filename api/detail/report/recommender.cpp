@@ -3,14 +3,12 @@
 #include <numeric>
 
 #include <dbn/base/words.hpp>
-#include <dbn/compute/threads.hpp>
 #include <dbn/detail/rating_net.hpp>
 #include <dbn/detail/report/plot.hpp>
 #include <dbn/detail/report/sections.hpp>
 #include <dbn/detail/statistics.hpp>
 
-namespace dbn {
-namespace page {
+namespace dbn::page {
 namespace {
 
 /// The most rated columns of a recommender's RBM: its items, or with `by: item` its users.
@@ -56,6 +54,8 @@ Section rating_scores(const Recommender& recommender, const detail::RatingNet& n
   return {"Scores", "On " + rows_among(evaluation.rows, all.rows()) + ".",
           residual_panels(data.table.name(column), truth, quiet.predict(data))};
 }
+
+}  // namespace
 
 Page recommender_page(const Recommender& recommender, const std::optional<Data>& ratings,
                       const ReportOptions& options) {
@@ -106,15 +106,4 @@ Page recommender_page(const Recommender& recommender, const std::optional<Data>&
   return page;
 }
 
-}  // namespace
-}  // namespace page
-
-std::string report(const Recommender& recommender, const std::optional<Data>& ratings,
-                   const ReportOptions& options) {
-  std::string source;
-  with_threads(recommender.runtime().threads,
-               [&] { source = page::recommender_page(recommender, ratings, options).source(); });
-  return source;
-}
-
-}  // namespace dbn
+}  // namespace dbn::page

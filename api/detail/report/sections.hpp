@@ -3,7 +3,7 @@
 #include <dbn/detail/report/page.hpp>
 #include <dbn/detail/report/subject.hpp>
 
-// The sections of a model's page, and the parts of them that a recommender's page has too.
+// The two pages, the sections of a model's, and the parts of those that a recommender's has too.
 namespace dbn::page {
 
 inline constexpr Index most_embedded_rows = 1500;
@@ -11,8 +11,10 @@ inline constexpr Index most_scored_rows = 100'000;
 inline constexpr std::size_t most_layers_shown = 12;
 inline constexpr std::size_t most_inputs_shown = 4;
 
-/// Not every graph can be sampled or reconstructed. The library's reason then takes the place.
-Html unless_refused(FunctionRef<Html()> show);
+// model.cpp and recommender.cpp
+Page model_page(const Subject& subject, Observer& observer);
+Page recommender_page(const Recommender& recommender, const std::optional<Data>& ratings,
+                      const ReportOptions& options);
 
 // network.cpp
 struct Box {
@@ -26,11 +28,13 @@ struct Box {
 Html diagram(const std::vector<Box>& boxes);
 Section network_section(const Subject& subject);
 
-// training.cpp
+// curves.cpp
 std::string stage_words(Stage stage);
 /// A chart for each tensor named LAYER/curve/..., in the order of `layers`.
 Html curves(const Tensors& tensors, Stage stage, const std::vector<std::string>& layers);
 Section learning_section(const Html& charts);
+
+// settings.cpp
 /// `pinned` is the description as a model file holds it.
 Section settings_section(const Description& description, const Node& pinned);
 
