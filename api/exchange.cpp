@@ -98,8 +98,8 @@ WeightFiles files_of(const Graph& graph, Stage stage) {
   return files;
 }
 
-void read_file(const Path& path, const WeightFile& file, const std::string& prefix,
-               Tensors& tensors) {
+void read_weight_file(const Path& path, const WeightFile& file, const std::string& prefix,
+                      Tensors& tensors) {
   const Table table = Data::read(path).table;
   const std::vector<Index> shape = file.shape();
   const bool fits = file.is_vector ? table.rows() * table.columns() == shape[0] &&
@@ -181,7 +181,6 @@ std::pair<Description, Data> without_data(const Description& description, const 
 }  // namespace
 
 void export_weights(const Model& model, const Path& folder) {
-  std::error_code error;
   if (std::filesystem::exists(folder) &&
       !(std::filesystem::is_directory(folder) && std::filesystem::is_empty(folder))) {
     throw InputError(folder.string() + " is there already; name a new or empty folder");
@@ -195,8 +194,8 @@ void export_weights(const Model& model, const Path& folder) {
             tensor_of_shape(model.tensors(stage), piece.name, piece.rows, piece.columns);
         values.insert(values.end(), tensor.values.begin(), tensor.values.end());
       }
-      std::filesystem::create_directories((folder / path).parent_path(),
-                                          error);  // the write reports it
+      std::error_code ignored;  // the write reports it
+      std::filesystem::create_directories((folder / path).parent_path(), ignored);
       save_npy(values, file.shape(), folder / path);
     }
   }
@@ -214,7 +213,7 @@ Model import_weights(const Description& description, const Path& folder,
   for (const Stage stage : all_stages) {
     if (stage != Stage::pretrained && !is_exported(graph, folder, stage)) continue;
     for (const auto& [path, file] : files_of(graph, stage)) {
-      read_file(folder / path, file, stage_prefix(stage), tensors);
+      read_weight_file(folder / path, file, stage_prefix(stage), tensors);
       read.insert(path);
     }
   }

@@ -6,6 +6,8 @@
 #include <dbn/base/error.hpp>
 #include <dbn/compute/threads.hpp>
 #include <dbn/detail/chains.hpp>
+#include <dbn/detail/decoding.hpp>
+#include <dbn/detail/modelled_data.hpp>
 #include <dbn/generation.hpp>
 
 namespace dbn {
@@ -22,8 +24,8 @@ std::string cell_text(const Table& table, Index row, Index column) {
 }
 
 // `filled` has an entry for each of `rows`.
-DecodedColumn completed(const Table& table, Index column, std::span<const Index> rows,
-                        const DecodedColumn* filled) {
+DecodedColumn completed_column(const Table& table, Index column, std::span<const Index> rows,
+                               const DecodedColumn* filled) {
   const auto* numbers = std::get_if<std::vector<double>>(filled);
   std::vector<double> values;
   std::vector<std::string> texts;
@@ -71,8 +73,8 @@ Values chain_means(Sampler& sampler, const Clamps& clamps, Index steps, RandomKe
 }
 
 // The data's columns, with the cells of `filled`, which has a row for each of `partial`.
-Columns completed(const Schema& schema, const Data& data, std::span<const Index> partial,
-                  const Columns& filled) {
+Columns completed_table(const Schema& schema, const Data& data, std::span<const Index> partial,
+                        const Columns& filled) {
   std::vector<const DecodedColumn*> inferred(data.table.columns());
   const std::vector<Index> places = schema.locate(filled.names, data);
   for (std::size_t c = 0; c < places.size(); ++c) {
@@ -80,13 +82,14 @@ Columns completed(const Schema& schema, const Data& data, std::span<const Index>
   }
   Columns result{data.table.names()};
   for (Index column = 0; column < data.table.columns(); ++column) {
-    result.values.push_back(completed(data.table, column, partial, inferred[column]));
+    result.values.push_back(completed_column(data.table, column, partial, inferred[column]));
   }
   for (const ConstantColumn& constant : schema.constant_columns()) {
     const Index column = schema.locate({constant.name}, data).front();
     const DecodedColumn same = detail::constant_column(constant, data.rows());
     if (column >= 0)
-      result.values[column] = completed(data.table, column, row_range(0, data.rows()), &same);
+      result.values[column] =
+          completed_column(data.table, column, row_range(0, data.rows()), &same);
   }
   return result;
 }
@@ -120,7 +123,7 @@ Columns impute(const Model& model, const Data& data, const ImputeOptions& option
   });
   detail::check_settled(means);
 
-  return completed(graph.schema(), data, partial, detail::decode_inputs(graph, means));
+  return completed_table(graph.schema(), data, partial, detail::decode_inputs(graph, means));
 }
 
 }  // namespace dbn

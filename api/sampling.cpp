@@ -7,6 +7,8 @@
 #include <dbn/base/words.hpp>
 #include <dbn/compute/threads.hpp>
 #include <dbn/detail/chains.hpp>
+#include <dbn/detail/decoding.hpp>
+#include <dbn/detail/modelled_data.hpp>
 #include <dbn/detail/trainer.hpp>
 #include <dbn/generation.hpp>
 

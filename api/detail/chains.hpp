@@ -1,7 +1,7 @@
 #pragma once
 
-#include <dbn/detail/decoding.hpp>
-#include <dbn/detail/modelled_data.hpp>
+#include <dbn/layers/density/density.hpp>
+#include <dbn/model.hpp>
 
 // What sampling and imputation share.
 namespace dbn::detail {
