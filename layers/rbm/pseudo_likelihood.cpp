@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include <dbn/base/error.hpp>
-
 #include <dbn/compute/tile_math.hpp>
 #include <dbn/layers/density/states.hpp>
 
