@@ -110,7 +110,9 @@ struct Recommender::Contents {
     std::vector<Asker> found;
     std::vector<Index> asker_of(users().size(), -1);
     for (Index r = 0; r < table.rows(); ++r) {
-      const Index at = names.add(name_at(table, r, *columns.user));
+      const std::string name = name_at(table, r, *columns.user);
+      if (name.empty()) continue;
+      const Index at = names.add(name);
       if (at == std::ssize(found)) found.push_back({users().find(names[at])});
       if (found[at].number) asker_of[*found[at].number] = at;
       if (found[at].number || !columns.item || !columns.rating) continue;

@@ -58,9 +58,8 @@ void check_pretrained(const Model& model, const Data& data) {
   if (loss.value <= 0.98 * loss.baseline) return;
   model.runtime().observer->warn(
       fmt::format("the model {} its training rows hardly better, or no better, than the baseline "
-                  "that ignores the "
-                  "inputs (loss {:.3g} against {:.3g}); the columns may be independent, or other "
-                  "settings may suit them",
+                  "that ignores the inputs (loss {:.3g} against {:.3g}); the columns may be "
+                  "independent, or other settings may suit them",
                   found.log_loss ? "classifies" : "reconstructs", loss.value, loss.baseline));
 }
 

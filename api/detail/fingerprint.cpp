@@ -64,7 +64,7 @@ std::string fingerprint(const Node& description, const std::string& encoding, co
   hash.add_all(to_yaml(description));
   hash.add_all(encoding);
   hash.add(static_cast<Index>(training_precision(Description(description).settings())));
-  hash.add(Index{is_native(Precision::int8)});
+  hash.add(is_native(Precision::int8) ? std::lround(left_levels()) : 0);
   hash.add(options.folds);
   hash.add_all(options.group);
   for (const auto& [name, tensor] : start) hash.add_all(tensor.values);

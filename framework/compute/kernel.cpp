@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include <dbn/compute/avx2_kernel.hpp>
 #include <dbn/compute/buffer.hpp>
 
 #if DNNL_CPU_THREADING_RUNTIME == DNNL_RUNTIME_OMP
@@ -125,15 +126,27 @@ class Kernel {
   Index scratch_floats_;
 };
 
-bool has_fast_kernel(Precision precision, dnnl::cpu_isa instructions) {
+bool may_use(dnnl::cpu_isa instructions) {
   const auto wanted = static_cast<unsigned>(instructions);
-  return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & wanted) == wanted &&
+  return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & wanted) == wanted;
+}
+
+bool has_fast_kernel(Precision precision, dnnl::cpu_isa instructions) {
+  return may_use(instructions) &&
          kernel_name({precision, 100, panel_width, 256}).starts_with("brg");
+}
+
+// With AVX-512 and no VNNI, f32 is as fast as that kernel.
+bool takes_avx2_kernel(Precision precision) {
+  static const bool stops_at_avx2 =
+      may_use(dnnl::cpu_isa::avx2) && !may_use(dnnl::cpu_isa::avx512_core);
+  return precision == Precision::int8 && stops_at_avx2;
 }
 
 }  // namespace
 
 void run_kernel(const KernelShape& shape, const void* left, const void* panel, float* out) {
+  if (takes_avx2_kernel(shape.precision)) return run_avx2_kernel(shape, left, panel, out);
   constexpr std::size_t most_kernels = 512;
   thread_local struct {
     dnnl::stream stream{engine()};
@@ -147,11 +160,15 @@ void run_kernel(const KernelShape& shape, const void* left, const void* panel, f
   found->second.run(cache.stream, left, panel, out);
 }
 
-std::string kernel_name(const KernelShape& shape) { return describe(shape).impl_info_str(); }
+std::string kernel_name(const KernelShape& shape) {
+  return takes_avx2_kernel(shape.precision) ? "dbn:avx2" : describe(shape).impl_info_str();
+}
+
+float left_levels() { return takes_avx2_kernel(Precision::int8) ? 127 : 255; }
 
 bool is_native(Precision precision) {
-  if (precision == Precision::f32) return true;
-  // Elsewhere bf16 is missing, or emulated and slower than f32; and int8 saturates in silence.
+  if (precision == Precision::f32 || takes_avx2_kernel(precision)) return true;
+  // Elsewhere bf16 is missing, or emulated and slower than f32; and oneDNN's int8 saturates.
   static const bool has_bf16 = has_fast_kernel(Precision::bf16, dnnl::cpu_isa::avx512_core_bf16);
   static const bool has_int8 = has_fast_kernel(Precision::int8, dnnl::cpu_isa::avx512_core_vnni);
   return precision == Precision::bf16 ? has_bf16 : has_int8;

@@ -9,7 +9,7 @@ namespace dbn {
 
 /// out[rows x columns] (+)= left[rows x depth] . panel[depth x columns], on one thread.
 /// `left` and `out` are dense and row-major; `panel` is laid out as in RightMatrix.
-/// int8 gives the sums of the levels' products.
+/// int8 gives the sums of the levels' products, and cannot accumulate.
 struct KernelShape {
   Precision precision = Precision::f32;
   Index rows = 0;
@@ -22,7 +22,7 @@ struct KernelShape {
 
 void run_kernel(const KernelShape& shape, const void* left, const void* panel, float* out);
 
-/// The implementation that oneDNN chooses, such as "brg_matmul:avx512_core_bf16".
+/// The implementation that is chosen, such as "brg_matmul:avx512_core_bf16".
 std::string kernel_name(const KernelShape& shape);
 
 }  // namespace dbn

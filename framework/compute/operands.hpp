@@ -17,7 +17,7 @@ class LeftMatrix {
   LeftMatrix() = default;
   /// In int8 the values must lie in [0, highest].
   explicit LeftMatrix(Precision precision, float highest = 1)
-      : precision_(precision), gain_(left_levels / highest) {}
+      : precision_(precision), gain_(left_levels() / highest) {}
 
   /// A new shape starts as zeros. The same shape keeps its values.
   void reshape(Index rows, Index depth);

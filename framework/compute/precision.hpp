@@ -5,10 +5,12 @@
 namespace dbn {
 
 /// The type of a product's operands. Everything else is f32.
-/// In int8 the left side has the levels 0 to 255 and the right side -127 to 127, over known ranges.
 enum class Precision { f32, bf16, int8 };
 
-inline constexpr float left_levels = 255, right_levels = 127;
+/// In int8 the left side has the levels 0 to 255, or to 127 on AVX2, over a known range.
+float left_levels();
+/// The right side has them from minus this to this.
+inline constexpr float right_levels = 127;
 /// A longer sum of int8 products could pass 2^31.
 inline constexpr Index most_int8_depth = 1 << 16;
 

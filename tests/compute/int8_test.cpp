@@ -40,7 +40,7 @@ TEST_CASE("int8 terms are exact on their levels, and add up with terms of other 
     const Index rows = dice.between(1, most), depth = dice.between(1, most),
                 columns = dice.between(1, most);
     INFO(rows, " x ", depth, " x ", columns);
-    const Tensor a = on_levels(dice, rows, depth, 0, 255),
+    const Tensor a = on_levels(dice, rows, depth, 0, std::lround(left_levels())),
                  b = on_levels(dice, depth, columns, -127, 127);
     const bool whole_rows = round % 3 == 0;
     const LeftMatrix left = left_of(a, int8), other = left_of(a, int8, true),
@@ -65,7 +65,8 @@ TEST_CASE("the longest int8 sum of the largest levels neither saturates nor wrap
 
 TEST_CASE("a dither is unbiased far below one level, and leaves exact values alone") {
   if (!is_native(int8)) return;
-  Tensor values = tensor_of(7, {0, 1, 0.2F, 0.0005F, 0.001F, 0.5F, 0.9993F}), mean(1, 7);
+  Tensor values = tensor_of(7, {0, 1, 51 / left_levels(), 0.0005F, 0.001F, 0.5F, 0.9993F}),
+         mean(1, 7);
   const RightMatrix ones = right_of(identity(7), int8);
   LeftMatrix left(int8);
   left.reshape(1, 7);
@@ -74,11 +75,11 @@ TEST_CASE("a dither is unbiased far below one level, and leaves exact values alo
                 [&](const Tile& tile) { left.store(tile, Dither::from_phase(phase)); });
     const Tensor rounded = product_of({{left, ones}}, 1);
     for (Index c = 0; c < 7; ++c) {
-      CHECK(std::abs(rounded(0, c) - values(0, c)) < (c < 3 ? 1e-6 : 1.0 / 255));
+      CHECK(std::abs(rounded(0, c) - values(0, c)) < (c < 3 ? 1e-6 : 1 / left_levels()));
       mean(0, c) += rounded(0, c) / 256;
     }
   }
-  CHECK(largest_difference(mean, values) < 1.0 / 255 / 256);
+  CHECK(largest_difference(mean, values) < 1 / left_levels() / 256);
 }
 
 TEST_CASE("fixed int8 weights are within half a level of their own column's range") {
