@@ -41,7 +41,7 @@ void bind_annealing(nb::module_& module) {
             return read_problem(path, format);
           },
           WithoutGil());
-  module.def("anneal", lowest_state, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+  module.def("anneal", lowest_state, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
              nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(), WithoutGil());
 }
 

@@ -19,7 +19,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from deepbelief import _core
 from deepbelief._network import Network
-from deepbelief._settings import Units, assign
+from deepbelief._settings import Units, assign, flattened
 from deepbelief._tables import (
     Array,
     Rows,
@@ -94,9 +94,7 @@ class Predictor(Network):
         return "relu" if depth == 0 and self._method() == "backprop" else "bernoulli"
 
     def _method(self) -> str:
-        settings = self.settings or {}
-        nested = settings.get("finetune") or {}
-        return str(settings.get("finetune.method") or nested.get("method") or "backprop")
+        return str(flattened(self.settings or {}).get("finetune.method", "backprop"))
 
     def _keywords(self) -> dict[str, Any]:
         return super()._keywords() | {
@@ -225,8 +223,7 @@ class DBNRegressor(RegressorMixin, Predictor):
     _usual_dropout = 0.05
 
     def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        values = self._values(y)
-        self._train_on(X, values, target_names(y), sample_weight)
+        self._train_on(X, self._values(y), target_names(y), sample_weight)
         return self
 
     def predict(self, X: Rows) -> NDArray[np.float64]:

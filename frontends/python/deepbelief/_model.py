@@ -111,7 +111,7 @@ class Model:
         return self._rows(_core.reconstruct(self.native, self._data(X)), X)
 
     def score(self, X: Rows, *, layer: str | None = None) -> Frame:
-        """Each row's `free_energy` and `reconstruction_error`. Unusual rows get high values."""
+        """Each row's `reconstruction_error`, and any `free_energy`. Unusual rows get high ones."""
         return to_frame(_core.score(self.native, self._data(X), layer or ""), X)
 
     def likelihood(

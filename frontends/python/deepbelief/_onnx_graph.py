@@ -15,7 +15,7 @@ IR_VERSION = 8
 
 
 class Graph:
-    """Each method adds something, and returns the name of its value."""
+    """A method that adds a value returns its name."""
 
     def __init__(self, reserved: Iterable[str]) -> None:
         """No value of its own gets one of the `reserved` names."""
@@ -23,9 +23,8 @@ class Graph:
         taken = set(reserved)
         self._names = (name for name in map("t{}".format, count()) if name not in taken)
 
-    def input(self, name: str, dtype: DTypeLike, columns: int) -> str:
+    def input(self, name: str, dtype: DTypeLike, columns: int) -> None:
         self._graph.input.append(_described(name, dtype, [columns]))
-        return name
 
     def output(self, name: str, value: str, dtype: DTypeLike, columns: list[int]) -> None:
         while any(name == given.name for given in self._graph.input):

@@ -13,7 +13,7 @@ from deepbelief import _core
 from deepbelief._model import Model
 from deepbelief._onnx_columns import Inputs
 from deepbelief._onnx_graph import Graph
-from deepbelief._tables import Array, label_text
+from deepbelief._tables import NUMBER_KINDS, Array, label_text
 
 
 def export(
@@ -104,7 +104,7 @@ def _add_classes(graph: Graph, probabilities: str, model: Model, classes: Array 
         place_of = {text: place for place, text in enumerate(model.native.classes)}
         places = graph.constant([place_of[label_text(label)] for label in classes], np.int64)
         probabilities = graph.node("Gather", probabilities, places, axis=1)
-    labels = classes if classes.dtype.kind in "buif" else classes.astype(str).astype(object)
+    labels = classes if classes.dtype.kind in NUMBER_KINDS else classes.astype(str).astype(object)
     likeliest = graph.node("ArgMax", probabilities, axis=1, keepdims=0)
     label = graph.node("Gather", graph.constant(labels, labels.dtype), likeliest)
     graph.output("label", label, labels.dtype, [])

@@ -1,5 +1,7 @@
 """One RBM, with the interface of scikit-learn's BernoulliRBM."""
 
+from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -36,6 +38,7 @@ BERNOULLI_RBM = {
 }
 
 
+@dataclass(eq=False, repr=False)
 class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """A restricted Boltzmann machine that takes its columns as they are.
 
@@ -65,34 +68,19 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         For the generative uses.
     """
 
-    def __init__(
-        self,
-        n_components: int = 256,
-        *,
-        learning_rate: float = 0.1,
-        batch_size: int = 10,
-        n_iter: int = 10,
-        verbose: int = 0,
-        random_state: RandomState = None,
-        visible_units: Units = "bernoulli",
-        hidden_units: Units = "bernoulli",
-        description: Description | None = None,
-        settings: Settings | None = None,
-        n_jobs: int | None = None,
-        plugin_path: PluginPath = None,
-    ) -> None:
-        self.n_components = n_components
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.n_iter = n_iter
-        self.verbose = verbose
-        self.random_state = random_state
-        self.visible_units = visible_units
-        self.hidden_units = hidden_units
-        self.description = description
-        self.settings = settings
-        self.n_jobs = n_jobs
-        self.plugin_path = plugin_path
+    n_components: int = 256
+    _: KW_ONLY
+    learning_rate: float = 0.1
+    batch_size: int = 10
+    n_iter: int = 10
+    verbose: int = 0
+    random_state: RandomState = None
+    visible_units: Units = "bernoulli"
+    hidden_units: Units = "bernoulli"
+    description: Description | None = None
+    settings: Settings | None = None
+    n_jobs: int | None = None
+    plugin_path: PluginPath = None
 
     def fit(
         self, X: Rows, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None
@@ -157,7 +145,7 @@ class RBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def _n_features_out(self) -> int:
         return len(self.components_)
 
-    def _describe(self, seed: int | None = None) -> tuple[str, list[Any]]:
+    def _describe(self, seed: int | None = None) -> tuple[str, list[Path]]:
         description = self.description or {
             "layers": [
                 {"type": "input", "units": self.visible_units},

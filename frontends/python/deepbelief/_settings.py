@@ -84,13 +84,17 @@ def read_description(description: Description) -> _core.Description:
     return _core.Description.read(existing(description))
 
 
-def assign(description: _core.Description, settings: Settings) -> _core.Description:
-    """Applies {"pretrain.epochs": 5}, or the same in nested dicts. None sets nothing."""
+def flattened(settings: Settings) -> dict[str, object]:
+    """{"pretrain": {"epochs": 5}} as {"pretrain.epochs": 5}. None sets nothing."""
     flat: dict[str, object] = {}
     for key, value in settings.items():
         is_section = isinstance(value, Mapping) and "." not in key
         flat |= {f"{key}.{k}": v for k, v in value.items()} if is_section else {key: value}
-    return description.assign([f"{k}={_to_yaml(v)}" for k, v in flat.items() if v is not None])
+    return {key: value for key, value in flat.items() if value is not None}
+
+
+def assign(description: _core.Description, settings: Settings) -> _core.Description:
+    return description.assign([f"{k}={_to_yaml(v)}" for k, v in flattened(settings).items()])
 
 
 def draw_seed(random_state: RandomState) -> int:
