@@ -1,5 +1,7 @@
 #include <dbn/finetune/backprop.hpp>
 
+#include <set>
+
 #include "support/reference_net.hpp"
 
 namespace dbn::test {
@@ -27,9 +29,9 @@ Tensors gradient_of(const Model& model, const Data& data, double* loss = nullptr
   const EncodedTargets targets = model.graph().head() ? encode_targets(model.graph().schema(), data)
                                                       : EncodedTargets{row_range(0, data.rows())};
   Backprop learner(model.graph(), start, Precision::f32, {rows, targets, targets.labelled}, {});
-  const Step step{.rate = 1, .gradient_scale = 1.0F / data.rows()};
+  const Step step{.rate = 1, .gradient_scale = 1.0F / targets.labelled.size()};
   const double sum = learner.learn(targets.labelled, {step, RandomKey(1), true});
-  if (loss != nullptr) *loss = sum / data.rows();
+  if (loss != nullptr) *loss = sum / targets.labelled.size();
   Tensors gradient = learner.save(Saving::model);
   for (auto& [name, tensor] : gradient) {
     std::ranges::transform(start.at(name).values, tensor.values, tensor.values.begin(),
@@ -87,6 +89,31 @@ void check_gradient(std::string_view yaml, const Data& data,
   check_slopes(gradient, parameters, reference_loss);
 }
 
+// Moves one row by `length` up the slope of -log p(label), found by central differences.
+void move_uphill(const Graph& graph, const Parameters& parameters, std::map<Index, Tensor>& inputs,
+                 Index row, Index label, double length) {
+  std::map<float*, std::pair<Index, double>> slopes;
+  double squares = 0;
+  for (auto& [vertex, values] : inputs) {
+    for (float& value : values.row(row)) {
+      const float start = value, above = start + 0.002F, below = start - 0.002F;
+      const auto loss_at = [&](float at) {
+        value = at;
+        return -std::log(reference_outputs(graph, parameters, inputs, row)[*graph.head()][label]);
+      };
+      const double slope = (loss_at(above) - loss_at(below)) / (above - below);
+      value = start;
+      slopes[&value] = {vertex, slope};
+      squares += slope * slope;
+    }
+  }
+  for (const auto& [value, slope] : slopes) {
+    const dbn_traits& traits = graph[slope.first].units.type.traits;
+    *value = std::clamp<double>(*value + length * slope.second / std::sqrt(squares), traits.lowest,
+                                traits.highest);
+  }
+}
+
 const char* const branched_net = R"(
 layers:
   - {name: a, type: input, columns: [x1, x2]}
@@ -126,6 +153,84 @@ TEST_CASE("backprop is right through a branched graph, with smoothing and class 
   check_gradient(std::string(branched_net) +
                      "finetune: {dropout: 0, label_smoothing: 0.2, class_weights: {0: 4}}",
                  clusters(75, 5, 3, 1), {2, 0.5, 0.5});
+}
+
+TEST_CASE("with an adversary and a teacher, the gradient is that of the loss on the moved rows") {
+  constexpr Index columns = 70, labelled = 9;
+  constexpr double size = 0.3, smoothing = 0.2;
+  Tensor values = Dice(5).normals(15, columns), labels(15, 1, NAN);
+  for (Index r = 0; r < values.rows; ++r) {
+    for (Index c = 2; c < columns; ++c) values(r, c) = values(r, c) > 0 ? 1 : 0;
+    if (r < labelled) labels(r, 0) = r % 3;
+  }
+  const Data data = data_of(values, labels);
+  for (const double weight : {0.0, 1.5}) {
+    const Model model =
+        random_net(branched_net + fmt::format("finetune: {{adversarial: {}, label_smoothing: {}, "
+                                              "consistency: {}}}",
+                                              size, smoothing, weight),
+                   data);
+    const Graph& graph = model.graph();
+    const EncodedRows encoded(graph.schema(), {&data, 1}, Observer::silent());
+    const EncodedTargets targets = encode_targets(graph.schema(), data);
+    Teacher teacher({encoded, targets, targets.labelled}, weight, Team::alone());
+    const auto batch = teacher.batch(targets.labelled, 3, RandomKey(1) / "teacher");
+
+    Parameters parameters = widened(model.tensors(Stage::finetuned));
+    std::vector<std::map<Index, Tensor>> moved(batch.size(), encoded_inputs(model, data));
+    std::vector<Vector> wanted;
+    for (Index i = 0; i < std::ssize(batch); ++i) {
+      Vector answer = reference_outputs(graph, parameters, moved[i], batch[i])[*graph.head()];
+      const Index label = i < labelled ? targets.classes[batch[i]]
+                                       : std::ranges::max_element(answer) - answer.begin();
+      move_uphill(graph, parameters, moved[i], batch[i], label, size * std::sqrt(columns));
+      for (Index c = 0; c < 3; ++c) {
+        answer[c] = i < labelled ? smoothing / 3 + (c == label ? 1 - smoothing : 0)
+                                 : weight / Teacher::rows_per_label * answer[c];
+      }
+      wanted.push_back(answer);
+    }
+    check_slopes(gradient_of(model, data), parameters, [&] {
+      double sum = 0;
+      for (Index i = 0; i < std::ssize(batch); ++i) {
+        const Vector out = reference_outputs(graph, parameters, moved[i], batch[i])[*graph.head()];
+        for (Index c = 0; c < 3; ++c) sum -= wanted[i][c] * std::log(out[c]);
+      }
+      return sum / labelled;
+    });
+  }
+}
+
+TEST_CASE("a teacher draws training rows and rows without a label, but never held-out ones") {
+  const Data data = data_of(Dice(1).normals(6, 2), tensor_of(1, {0, 1, NAN, 0, 1, NAN}));
+  const Model model = trained("layers: [{type: classifier}]", data, {"finetune.epochs=0"});
+  const EncodedRows encoded(model.graph().schema(), {&data, 1}, Observer::silent());
+  const EncodedTargets targets = encode_targets(model.graph().schema(), data);
+  const std::vector<Index> training{0, 4};
+  Teacher teacher({encoded, targets, training}, 1, Team::alone());
+  std::set<Index> drawn;
+  for (Index update = 0; update < 20; ++update) {
+    for (const Index row : teacher.batch(training, 2, RandomKey(update)).subspan(2))
+      drawn.insert(row);
+  }
+  CHECK(drawn == std::set<Index>{0, 2, 4, 5});
+}
+
+TEST_CASE("an adversary or a teacher that could do nothing is refused") {
+  const Data data = clusters(12, 3, 3, 1);
+  const auto message = [](const char* head, const char* keys, const Data& rows) -> std::string {
+    try {
+      trained(fmt::format("{{layers: [{{type: {}}}], finetune: {{{}}}}}", head, keys), rows);
+    } catch (const InputError& error) {
+      return error.what();
+    }
+    return "";
+  };
+  const Data sparse{Table(sparse_of(Dice(1).normals(12, 3))), data.labels};
+  CHECK(message("classifier", "consistency: 1", data).find("needs noise") != std::string::npos);
+  CHECK(message("regressor", "consistency: 1, dropout: 0.1", data).find("needs a classifier") !=
+        std::string::npos);
+  CHECK(message("classifier", "adversarial: 0.1", sparse).find("sparse") != std::string::npos);
 }
 
 TEST_CASE("backprop is right for several regression targets, some of them missing") {

@@ -61,6 +61,21 @@ TEST_CASE("a label RBM and a recommender of format 1 predict as recorded") {
                            recorded("1-ratings.csv")) < 1e-3);
 }
 
+TEST_CASE("the deep and unrestricted models of format 1 reconstruct as recorded") {
+  const Data data = Data::read(format_file("rows.csv"));
+  for (const std::string kind : {"autoencoder", "up-down", "dbm", "boltzmann"}) {
+    INFO(kind);
+    const Model model = Model::load(format_file("1-" + kind + ".dbn"));
+    CHECK(largest_difference(model.transform(data), recorded("1-" + kind + "-features.csv")) <
+          1e-4);
+    const Table expected = Data::read(format_file("1-" + kind + "-rows.csv")).table;
+    const Columns columns = reconstruct(model, data);
+    REQUIRE(columns.names == expected.names());
+    CHECK(std::get<0>(columns.values.front()).back() ==
+          doctest::Approx(expected.number(data.rows() - 1, 0)).epsilon(1e-4));
+  }
+}
+
 TEST_CASE("a model that is cut at any offset, or has any byte changed, is refused") {
   const std::string whole = read_bytes(format_file("1-regressor.dbn"));
   const Model model = Model::from_bytes(whole);

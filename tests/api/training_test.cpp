@@ -24,26 +24,31 @@ class Stopper : public Transcript {
   Index asked_ = 0;
 };
 
-void check_resumes(const Description& description, const Data& data, Index period,
-                   Index folds = 0) {
+void check_resumes(FunctionRef<Model(TrainOptions)> run, Index period) {
   const Folder folder;
   Stopper stopper(period);
-  const TrainOptions options{.folds = folds,
-                             .checkpoint = folder / "run",
-                             .resume = true,
-                             .runtime = {.observer = &stopper}};
   std::optional<Model> resumed;
   Index stops = 0;
   while (!resumed && stops < 200) {
     try {
-      resumed = train(description, data, options);
+      resumed =
+          run({.checkpoint = folder / "run", .resume = true, .runtime = {.observer = &stopper}});
     } catch (const Interrupted&) {
       ++stops;
     }
   }
   REQUIRE(resumed);
   CHECK(stops >= 4);
-  CHECK(same_weights(*resumed, train(description, data, {.folds = folds})));
+  CHECK(same_weights(*resumed, run({})));
+}
+
+void check_resumes(const Description& description, const Data& data, Index period,
+                   Index folds = 0) {
+  const auto run = [&](TrainOptions options) {
+    options.folds = folds;
+    return train(description, data, std::move(options));
+  };
+  check_resumes(run, period);
 }
 
 const std::vector<float>& validation_losses(const Model& model) {
@@ -123,6 +128,16 @@ TEST_CASE("a run that is stopped again and again ends on the same bits") {
   }
   SUBCASE("within folds") {
     check_resumes(description.with({"finetune={epochs: 2, optimizer: sgd}"}), data, 7, 2);
+  }
+  SUBCASE("fine-tuning alone, with an adversary and unlabelled rows") {
+    const Model rbms = pretrain(description, data);
+    const auto run = [&](TrainOptions options) {
+      options.unlabelled = {Data(data.table)};
+      return finetune(rbms, data,
+                      {"finetune={epochs: 6, batch: 20, adversarial: 0.1, consistency: 1}"},
+                      options);
+    };
+    check_resumes(run, 4);
   }
 }
 
