@@ -40,20 +40,26 @@ double largest_share(std::span<const ColumnView> parts) {
   return static_cast<double>(largest) / static_cast<double>(all);
 }
 
-/// 0, 1, 2... or 1, 2, 3..., of which a fold or a holdout may have taken up to half.
+/// A table may have one row for each year, or for each age, degree or percent.
+bool is_usual_range(double first, double last) {
+  return last <= 120 || (first >= 1600 && last <= 2200);
+}
+
+/// 0, 1, 2... or 1000, 1001, 1002..., of which a fold or a holdout may have taken up to half.
 bool counts_rows(const ColumnView& main, Index slot) {
   const Index rows = main.table().rows();
   if (rows < fewest_for_counter) return false;
   const double first = main.cell(0, slot).value;
   double last = -1;
+  Index single_steps = 0;
   for (Index row = 0; row < rows; ++row) {
     const double value = main.cell(row, slot).value;
-    if (!(value > last && value <= static_cast<double>(2 * row + fewest_for_counter))) return false;
+    if (!(value > last && value - first <= static_cast<double>(2 * rows))) return false;
+    single_steps += value == last + 1 ? 1 : 0;
     last = value;
   }
-  const bool has_gaps = last - first >= static_cast<double>(rows);
-  return first <= (has_gaps ? latest_counter_start : 1) &&
-         last <= static_cast<double>(2 * rows + 1);
+  if (first <= latest_counter_start) return true;
+  return 4 * single_steps >= rows && !is_usual_range(first, last);
 }
 
 /// So few levels, each in many rows, that they are groups to learn from and no individuals.

@@ -77,6 +77,18 @@ TEST_CASE("an ID may repeat, and a run of numbers need not be one") {
   CHECK(is_learned("temperature", [](Index r) { return exact(20 + r); }));
 }
 
+TEST_CASE("a row counter may start anywhere, but years are numbers, in a fold too") {
+  std::vector<Index> fold = first_rows(60);
+  std::erase_if(fold, [](Index row) { return row % 4 < 2; });
+  for (const Index start : {5, 101, 1000, 1960, 250'001}) {
+    const Data data = with_load("c", [&](Index r) { return exact(start + r); });
+    const Names ids = start == 1960 ? Names() : Names{"c"};
+    CHECK(fit(data).id_columns() == ids);
+    CHECK(fit(data.select(fold)).id_columns() == ids);
+  }
+  CHECK(is_learned("wavelength", [](Index r) { return exact(400 + 2 * r); }));
+}
+
 TEST_CASE("a match by position is told, and refused where the cells speak against it") {
   const auto array = [](FunctionRef<double(Index)> first, FunctionRef<double(Index)> last) {
     return Data(
