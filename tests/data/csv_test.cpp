@@ -116,6 +116,14 @@ TEST_CASE("options settle what a file leaves open") {
   check_csv_refused("1\n", {"--skip", "-1"}, {.skip = -1});
 }
 
+TEST_CASE("a leading dollar or pound sign speaks for decimal points, if nothing speaks against") {
+  check_reads("a,b\n\"2,148\",\"$497,529\"\n", "a b / 2148 497529");
+  check_reads("a\tb\n2,148\t-£5\n", "a b / 2148 -5");
+  check_reads("a,b\n\"2,148\",\"$1,5\"\n", "a b / 2.148 1.5");
+  check_csv_refused("a,b\n\"2,148\",5 $\n", {"'2,148'", "--decimal"});
+  check_csv_refused("a;b\n1;$1.234\n", {"'$1.234'", "--decimal"});
+}
+
 TEST_CASE("missing cells, and what only looks like them or like numbers") {
   check_reads("a,b\n1,\n2,NA\n3,N/A\n4,NaN\n5,null\n6,?\n7,#N/A\n8,-inf\n",
               "a b / 1 _ / 2 _ / 3 _ / 4 _ / 5 _ / 6 _ / 7 _ / 8 -inf");

@@ -20,7 +20,13 @@ struct Evidence {
   std::optional<char> decimal;    ///< what the cells that can be read in one way alone say
   std::optional<Index> doubtful;  ///< a row whose cell can be read in two
   bool textual = false;
+  bool dollars_or_pounds = false;
 };
+
+bool starts_with_dollar_or_pound(std::string_view number) {
+  while (number.starts_with('-') || number.starts_with('(')) number.remove_prefix(1);
+  return number.starts_with('$') || number.starts_with("£");
+}
 
 Evidence weigh_column(const Table& table, Index column, char delimiter) {
   Evidence evidence;
@@ -36,6 +42,7 @@ Evidence weigh_column(const Table& table, Index column, char delimiter) {
     const bool has_comma = text.find(',') != std::string::npos;
     ++(with_point || with_comma ? numbers : texts);
     points += with_point && !with_comma;
+    evidence.dollars_or_pounds |= with_point && starts_with_dollar_or_pound(text);
     commas += with_comma && !with_point && has_comma;
     // Semicolons are the sign of a country that writes a thousand as 1.000.
     if (with_point && with_comma && *with_point != *with_comma && (has_comma || delimiter == ';') &&
@@ -53,12 +60,15 @@ Evidence weigh_column(const Table& table, Index column, char delimiter) {
 std::string choose_decimals(const Table& table, char delimiter, Observer& observer) {
   std::vector<Evidence> columns(table.columns());
   parallel_jobs(table.columns(), [&](Index c) { columns[c] = weigh_column(table, c, delimiter); });
-  const bool points = std::ranges::count(columns, std::optional('.'), &Evidence::decimal) > 0;
   const bool commas = std::ranges::count(columns, std::optional(','), &Evidence::decimal) > 0;
+  // Pesos are written $1.234,5, so the sign yields to commas and semicolons.
+  const bool points =
+      std::ranges::count(columns, std::optional('.'), &Evidence::decimal) > 0 ||
+      (!commas && delimiter != ';' && std::ranges::any_of(columns, &Evidence::dollars_or_pounds));
 
   std::string decimals;
   for (Index column = 0; column < table.columns(); ++column) {
-    const auto& [decimal, doubtful, textual] = columns[column];
+    const auto& [decimal, doubtful, textual, dollars_or_pounds] = columns[column];
     if (!decimal && doubtful && points == commas) {
       throw InputError(fmt::format(
           "{}: the mark in {} could set off thousands or decimals; name the decimal mark with "
