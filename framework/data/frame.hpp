@@ -20,7 +20,8 @@ struct CodedColumn {
 using FrameColumn = std::variant<std::vector<double>, CodedColumn>;
 
 /// A table of columns, as data frames hold them. A cell means what it would in a CSV file.
-/// Without `names` the table has no header.
+/// Without `names` the table has no header. Throws InputError if the texts leave open what "1,234"
+/// means.
 Table frame_table(std::vector<std::string> names, std::vector<FrameColumn> columns);
 
 }  // namespace dbn

@@ -41,7 +41,7 @@ class Table {
                     std::vector<std::string> names = {});
   /// Cells as a CSV file would hold them.
   static Table from_cells(std::vector<std::string> names,
-                          const std::vector<std::vector<std::string>>& rows);
+                          const std::vector<std::vector<std::string>>& rows, char decimal = '.');
 
   /// These rows, in this order. Nothing is copied.
   Table select(std::vector<Index> rows) const;

@@ -40,6 +40,16 @@ TEST_CASE("a frame's cells mean what a CSV file's would") {
   check_refused([] { frame_table({}, {CodedColumn{{"a"}, {1}}}); }, {"'x1'", "code 1"});
 }
 
+TEST_CASE("a frame's texts settle their decimal mark, and its numbers have no say") {
+  const std::vector<double> numbers{1.5, 2, 3};
+  const CodedColumn rates{{"26,5", "-"}, {0, 1, -1}};
+  const CodedColumn doubtful{{"1,234"}, {0, 0, 0}};
+  const Table frame = frame_table({"x", "y", "z"}, {numbers, rates, doubtful});
+  CHECK(show(frame) == "x y z / 1.5 26.5 1.234 / 2 _ 1.234 / 3 _ 1.234");
+  CHECK(frame.text_count(1) == 0);
+  check_refused([&] { frame_table({}, {numbers, doubtful}); }, {"'x2'", "'1,234'", "convert"});
+}
+
 TEST_CASE("a sparse table checks its matrix") {
   SparseMatrix matrix{.columns = 4, .starts = {0, 2}, .indices = {0, 2}, .values = {5, 6}};
   std::vector<double> part(2, -1);

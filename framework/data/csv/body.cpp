@@ -70,7 +70,8 @@ Table read_cells(const Outline& outline, Grid grid, std::optional<char> decimal,
   const auto storage = std::make_shared<CellStorage>(outline, std::move(grid), assumed);
   Table table(storage);
   if (!decimal && (delimiter == ';' || storage->has_comma_numbers())) {
-    const std::string chosen = choose_decimals(table, delimiter, observer);
+    const std::string chosen = choose_decimals(
+        table, delimiter, "name the decimal mark with --decimal . or --decimal ,", observer);
     if (chosen != assumed) storage->parse(chosen);
   }
   return table;

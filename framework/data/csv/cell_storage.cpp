@@ -186,8 +186,8 @@ bool CellStorage::missing(Index row, Index column) const {
   return std::isnan(value) && !is_text(value);
 }
 
-Table plain_table(Outline outline, Grid grid) {
-  const std::string decimals(outline.columns, '.');
+Table plain_table(Outline outline, Grid grid, char decimal) {
+  const std::string decimals(outline.columns, decimal);
   return Table(std::make_shared<CellStorage>(std::move(outline), std::move(grid), decimals));
 }
 

@@ -55,7 +55,7 @@ class CellStorage final : public Table::Storage {
   bool comma_numbers_ = false;
 };
 
-/// A table whose numbers are known to have decimal points.
-Table plain_table(Outline outline, Grid grid);
+/// A table whose numbers are known to have this decimal mark.
+Table plain_table(Outline outline, Grid grid, char decimal = '.');
 
 }  // namespace dbn::csv

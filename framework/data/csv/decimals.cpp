@@ -57,7 +57,8 @@ Evidence weigh_column(const Table& table, Index column, char delimiter) {
 
 }  // namespace
 
-std::string choose_decimals(const Table& table, char delimiter, Observer& observer) {
+std::string choose_decimals(const Table& table, char delimiter, std::string_view remedy,
+                            Observer& observer) {
   std::vector<Evidence> columns(table.columns());
   parallel_jobs(table.columns(), [&](Index c) { columns[c] = weigh_column(table, c, delimiter); });
   const bool commas = std::ranges::count(columns, std::optional(','), &Evidence::decimal) > 0;
@@ -70,10 +71,9 @@ std::string choose_decimals(const Table& table, char delimiter, Observer& observ
   for (Index column = 0; column < table.columns(); ++column) {
     const auto& [decimal, doubtful, textual, dollars_or_pounds] = columns[column];
     if (!decimal && doubtful && points == commas) {
-      throw InputError(fmt::format(
-          "{}: the mark in {} could set off thousands or decimals; name the decimal mark with "
-          "--decimal . or --decimal ,",
-          table.place(*doubtful, column), quote(table.text(*doubtful, column))));
+      throw InputError(fmt::format("{}: the mark in {} could set off thousands or decimals; {}",
+                                   table.place(*doubtful, column),
+                                   quote(table.text(*doubtful, column)), remedy));
     }
     decimals += decimal.value_or(commas && !points && !textual ? ',' : '.');
   }

@@ -126,7 +126,7 @@ Table parse_csv_labels(const Bytes& text, const std::string& source, const ReadO
 }
 
 Table Table::from_cells(std::vector<std::string> names,
-                        const std::vector<std::vector<std::string>>& rows) {
+                        const std::vector<std::vector<std::string>>& rows, char decimal) {
   const Index columns = names.empty() && !rows.empty() ? std::ssize(rows[0]) : std::ssize(names);
   std::string text;
   csv::Grid grid;
@@ -143,7 +143,8 @@ Table Table::from_cells(std::vector<std::string> names,
     text.back() = '\n';
   }
   grid.text = Bytes::of(std::move(text));
-  return csv::plain_table({.columns = columns, .names = std::move(names)}, std::move(grid));
+  return csv::plain_table({.columns = columns, .names = std::move(names)}, std::move(grid),
+                          decimal);
 }
 
 }  // namespace dbn
