@@ -20,6 +20,10 @@ std::pair<Index, Index> size_of(const ColumnBlock& block) {
   return {floats->rows, floats->columns};
 }
 
+bool is_standard_output(const std::filesystem::path& path) {
+  return path.empty() || path == "-" || path == "/dev/stdout";
+}
+
 }  // namespace
 
 Index ResultShape::add(Blocks blocks) {
@@ -46,13 +50,17 @@ void ResultShape::check_complete() const {
 std::unique_ptr<TableWriter> TableWriter::open(const std::filesystem::path& path,
                                                std::vector<std::string> names, Index rows) {
   if (names.empty()) throw InputError("a result needs at least one column");
+  check_ending(path);
   const std::string ending = format_ending(path);
-  if (path == "-" || path == "/dev/stdout") return open_csv_writer({}, ',', names, rows);
-  if (path.empty() || ending == "csv") return open_csv_writer(path, ',', names, rows);
-  if (ending == "tsv") return open_csv_writer(path, '\t', names, rows);
-  if (ending == "npy" && !has_gzip_ending(path)) {
-    return open_npy_writer(path, std::move(names), rows);
-  }
+  if (is_standard_output(path)) return open_csv_writer({}, ',', names, rows);
+  if (ending == "npy") return open_npy_writer(path, std::move(names), rows);
+  return open_csv_writer(path, ending == "tsv" ? '\t' : ',', names, rows);
+}
+
+void TableWriter::check_ending(const std::filesystem::path& path) {
+  const std::string ending = format_ending(path);
+  if (is_standard_output(path) || ending == "csv" || ending == "tsv") return;
+  if (ending == "npy" && !has_gzip_ending(path)) return;
   throw InputError(fmt::format(
       "cannot write {}: expected the ending .csv, .tsv, .csv.gz, .tsv.gz or .npy", path.string()));
 }

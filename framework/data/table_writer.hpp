@@ -22,6 +22,8 @@ class TableWriter {
   /// Throws InputError at once for an unknown ending or a path that cannot be written.
   static std::unique_ptr<TableWriter> open(const std::filesystem::path& path,
                                            std::vector<std::string> names, Index rows);
+  /// Throws InputError for an ending that open() would refuse.
+  static void check_ending(const std::filesystem::path& path);
   virtual ~TableWriter() = default;
 
   /// The next rows. The blocks' columns, left to right, are those named in open().

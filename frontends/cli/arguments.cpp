@@ -154,6 +154,13 @@ Arguments parse_arguments(int count, const char* const* words) {
     return {};
   } catch (const CLI::ParseError& error) {
     if (count == 1) throw InputError("a command is needed\n\n" + app.help());
+    const std::string command = words[1];
+    if ((command == "train" || command == "pretrain") &&
+        dynamic_cast<const CLI::RequiredError*>(&error) != nullptr) {
+      throw InputError(
+          "a description comes first, and then the data: 'dbn " + command +
+          " net.yaml DATA -o MODEL'. To get one, run 'dbn init DATA --target COLUMN -o net.yaml'");
+    }
     throw InputError(std::string(error.what()) + "; see --help");
   }
   return arguments;

@@ -7,13 +7,27 @@
 #include <dbn/base/error.hpp>
 
 #include "commands.hpp"
+#include "result_writer.hpp"
 
 namespace dbn::cli {
+namespace {
+
+bool writes_table(const Arguments& arguments) {
+  const auto tables = {run_predict, run_transform, run_score, run_recommend};
+  const auto tables_or_sheets = {run_reconstruct, run_sample, run_impute};
+  return std::ranges::count(tables, arguments.command) > 0 ||
+         (std::ranges::count(tables_or_sheets, arguments.command) > 0 && !wants_picture(arguments));
+}
+
+}  // namespace
 
 void check_output(const Arguments& arguments) {
   const auto makers = {run_train, run_pretrain, run_finetune, run_import};
   const bool writes_model = std::ranges::count(makers, arguments.command) > 0;
-  if (arguments.output.empty() || (arguments.output == "-" && !writes_model)) return;
+  if (writes_model && arguments.output == "-") {
+    throw InputError("a model does not go to standard output; name a file, as in -o net.dbn");
+  }
+  if (arguments.output.empty() || arguments.output == "-") return;
   std::vector<Arguments::Path> inputs = arguments.unlabelled;
   inputs.insert(inputs.end(), {arguments.description, arguments.data, arguments.labels,
                                arguments.valid, arguments.valid_labels, arguments.names});
@@ -31,6 +45,7 @@ void check_output(const Arguments& arguments) {
     throw InputError(arguments.output.string() +
                      " has the ending of another kind of file; models end in .dbn");
   }
+  if (writes_table(arguments)) TableWriter::check_ending(arguments.output);
   check_writable(arguments.output);
 }
 
