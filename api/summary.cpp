@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include <dbn/base/words.hpp>
-#include <dbn/columns/column_list.hpp>
 #include <dbn/detail/statistics.hpp>
 #include <dbn/spec/yaml.hpp>
 
@@ -16,6 +15,7 @@ namespace {
 using Row = std::vector<std::string>;
 
 constexpr std::size_t widest_confusion = 30;  // classes
+constexpr Index names_in_a_summary = 300;
 
 Index letters_in(const std::string& text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
@@ -110,12 +110,13 @@ std::string summarise(const Model& model) {
   }
   text += "\n";
   for (Index block = 0; block < std::ssize(schema.blocks()); ++block) {
-    text += schema.describe(block) + "\n";
+    text += schema.describe(block, names_in_a_summary) + "\n";
   }
   for (const auto& [title, names] :
        {std::pair("IDs", schema.id_columns()), std::pair("target", schema.target().columns),
         std::pair("classes", schema.target().classes)}) {
-    if (!names.empty()) text += fmt::format("{}: {}\n", title, columns::list_quoted(names, 12));
+    if (!names.empty())
+      text += fmt::format("{}: {}\n", title, list_quoted(names, names_in_a_summary));
   }
   if (const auto scores = cross_validation(model)) text += "\n" + summarise(*scores);
 

@@ -53,6 +53,12 @@ std::string list_of(std::span<const std::string> names, Index most) {
   return hidden > 0 ? fmt::format("{} and {} more", text, hidden) : text;
 }
 
+std::string list_quoted(std::span<const std::string> names, Index most) {
+  std::vector<std::string> quoted(names.size());
+  for (Index i = 0; i < std::min(most, std::ssize(names)); ++i) quoted[i] = quote(names[i]);
+  return list_of(quoted, most);
+}
+
 std::string count_of(Index count, std::string_view noun) {
   std::string digits = std::to_string(count);
   for (Index at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, ",");
@@ -74,9 +80,7 @@ std::string suggest(std::string_view typed, std::span<const std::string> known) 
     }
   }
   if (nearest != nullptr) return fmt::format("did you mean {}?", quote(*nearest));
-  std::vector<std::string> quoted(known.size());
-  std::ranges::transform(known, quoted.begin(), quote);
-  return quoted.empty() ? "there are none" : "expected one of " + list_of(quoted, 20);
+  return known.empty() ? "there are none" : "expected one of " + list_quoted(known, 20);
 }
 
 }  // namespace dbn

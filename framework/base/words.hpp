@@ -18,6 +18,11 @@ std::string printable(std::string_view text);
 /// "a, b and c", or "a, b, c and 7 more" past `most`.
 std::string list_of(std::span<const std::string> names, Index most = 8);
 
+inline constexpr Index names_in_a_note = 12;
+
+/// The same with each name in quotes.
+std::string list_quoted(std::span<const std::string> names, Index most = names_in_a_note);
+
 /// "1 row", "60,000 rows".
 std::string count_of(Index count, std::string_view noun);
 

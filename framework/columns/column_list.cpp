@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <dbn/base/words.hpp>
-
 namespace dbn::columns {
 
 void ColumnList::add(Index first, Index count) {
@@ -29,12 +27,6 @@ ColumnList ColumnList::sorted() const {
   ColumnList list;
   for (const Run& run : rising) list.add(run.first, run.count);
   return list;
-}
-
-std::string list_quoted(const std::vector<std::string>& names, Index most) {
-  std::vector<std::string> quoted(names.size());
-  for (Index i = 0; i < std::min(most, std::ssize(names)); ++i) quoted[i] = quote(names[i]);
-  return list_of(quoted, most);
 }
 
 }  // namespace dbn::columns

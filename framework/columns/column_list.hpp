@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include <dbn/base/index.hpp>
@@ -25,8 +24,5 @@ class ColumnList {
   std::vector<Run> runs_;
   Index size_ = 0;
 };
-
-/// "'a', 'b', 'c' and 7 more".
-std::string list_quoted(const std::vector<std::string>& names, Index most = 5);
 
 }  // namespace dbn::columns

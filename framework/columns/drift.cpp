@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include <dbn/base/error.hpp>
+#include <dbn/base/words.hpp>
 
 namespace dbn::columns {
 namespace {

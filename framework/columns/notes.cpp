@@ -35,7 +35,7 @@ std::string describe_scaling(const InputBlock& block, const BlockCoding& coding)
 
 }  // namespace
 
-std::string describe_block(const InputCoding& inputs, Index block) {
+std::string describe_block(const InputCoding& inputs, Index block, Index most_names) {
   const BlockCoding& coding = inputs.codings.at(block);
   const std::string scaling = describe_scaling(inputs.blocks[block], coding);
   if (inputs.blocks[block].sparse) {
@@ -53,7 +53,9 @@ std::string describe_block(const InputCoding& inputs, Index block) {
     if (column.category->pooled) pooled.push_back(names[c]);
   }
   const Index count = std::ssize(names);
-  std::string text = fmt::format("{} ({}), ", count_of(count, "column"), list_quoted(names, 4));
+  // Hundreds of pixels called x1, x2... tell nothing.
+  const Index shown = inputs.heading.names.empty() && count > most_names ? 4 : most_names;
+  std::string text = fmt::format("{} ({}), ", count_of(count, "column"), list_quoted(names, shown));
   if (one_hot == count) {
     text += "one-hot over " + count_of(inputs.blocks[block].width, "level");
   } else if (flags == count) {
@@ -62,8 +64,8 @@ std::string describe_block(const InputCoding& inputs, Index block) {
     text += scaling;
     if (one_hot > 0) text += fmt::format("; {} of them one-hot", one_hot);
   }
-  if (!squashed.empty()) text += "; long tails squashed in " + list_quoted(squashed);
-  if (!pooled.empty()) text += "; rare levels pooled in " + list_quoted(pooled);
+  if (!squashed.empty()) text += "; long tails squashed in " + list_quoted(squashed, most_names);
+  if (!pooled.empty()) text += "; rare levels pooled in " + list_quoted(pooled, most_names);
   return text;
 }
 

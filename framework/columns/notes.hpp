@@ -9,7 +9,7 @@
 // What a schema tells the user about its choices.
 namespace dbn::columns {
 
-std::string describe_block(const InputCoding& inputs, Index block);
+std::string describe_block(const InputCoding& inputs, Index block, Index most_names);
 
 /// One line for each reason for which columns were left out.
 void report_left_out(std::span<const Candidate> columns, Observer& observer);

@@ -110,7 +110,7 @@ void fit_inputs(const Training& training, const Selection& selection,
       inputs.blocks.push_back(std::move(made.block));
       inputs.codings.push_back(std::move(made.coding));
       observer.note(inputs.blocks.back().name + ": " +
-                    describe_block(inputs, std::ssize(inputs.blocks) - 1));
+                    describe_block(inputs, std::ssize(inputs.blocks) - 1, names_in_a_note));
     }
     if (!fitted.formatted_categories.empty()) {
       observer.warn("taken as categories, though they look like numbers: " +
@@ -150,7 +150,7 @@ Schema Schema::fit(std::span<const Data> parts, const DataSettings& settings,
   if (!settings.target.empty() && target->places.empty() && main.table.has_header() &&
       target->target.columns != settings.target) {
     observer.warn(main.table.source() + " does not hold the target " +
-                  columns::list_quoted(settings.target) + ", so the labels are the target");
+                  list_quoted(settings.target) + ", so the labels are the target");
   }
 
   inputs->may_be_numbered = columns::may_be_numbered(main.table);
@@ -200,7 +200,9 @@ Task Schema::task() const { return target_->task; }
 const Target& Schema::target() const { return target_->target; }
 const std::vector<std::string>& Schema::id_columns() const { return inputs_->ids; }
 const std::vector<ConstantColumn>& Schema::constant_columns() const { return inputs_->constants; }
-std::string Schema::describe(Index block) const { return describe_block(*inputs_, block); }
+std::string Schema::describe(Index block, Index most_names) const {
+  return describe_block(*inputs_, block, most_names);
+}
 
 std::vector<std::string> Schema::column_names(Index block) const {
   return inputs_->heading.names_of(inputs_->codings.at(block).sources.expand());

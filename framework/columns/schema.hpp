@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <dbn/base/words.hpp>
 #include <dbn/columns/settings.hpp>
 #include <dbn/data/data.hpp>
 
@@ -73,8 +74,8 @@ class Schema {
   const std::vector<std::string>& id_columns() const;
   /// The data's columns that a block reads, in order.
   std::vector<std::string> column_names(Index block) const;
-  /// One line on how a block is encoded.
-  std::string describe(Index block) const;
+  /// One line on how a block is encoded. Each list in it has up to `most_names` names.
+  std::string describe(Index block, Index most_names = names_in_a_note) const;
   const std::vector<ConstantColumn>& constant_columns() const;
   /// Every column of the training table, in its order.
   std::vector<std::string> table_columns() const;

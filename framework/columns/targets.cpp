@@ -232,8 +232,7 @@ EncodedTargets encode_targets(const Schema& schema, const Data& data) {
   if (found.table == nullptr) {
     throw InputError(fmt::format(
         "{} has no target: expected {}--labels", data.table.source(),
-        target.columns.empty() ? ""
-                               : "the column " + columns::list_quoted(target.columns) + " or "));
+        target.columns.empty() ? "" : "the column " + list_quoted(target.columns) + " or "));
   }
   const Index expected = std::max<Index>(std::ssize(target.means), 1);
   if (std::ssize(found.places) != expected) {

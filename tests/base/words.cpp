@@ -18,6 +18,7 @@ TEST_CASE("list_of joins names and counts those past the most") {
   CHECK(list_of(Names{"a"}) == "a");
   CHECK(list_of(Names{"a", "b", "c"}) == "a, b and c");
   CHECK(list_of(Names{"a", "b", "c", "d"}, 2) == "a, b and 2 more");
+  CHECK(list_quoted(Names{"a", "b", "c"}, 2) == "'a', 'b' and 1 more");
 }
 
 TEST_CASE("count_of groups digits and forms the plural") {

@@ -36,6 +36,16 @@ TEST_CASE("a mixed table splits into numbers, flags and categories, without its 
   CHECK(said.warnings.empty());
 }
 
+TEST_CASE("a note names a dozen columns, and a description as many as are asked for") {
+  Names names;
+  for (Index c = 1; c <= 14; ++c) names.push_back("c" + std::to_string(c));
+  const Tensor values = tensor_of(9, 14, [](Index r, Index c) { return std::sin(r + c); });
+  Transcript said;
+  const Schema schema = fit(Data(Table(values, names)), {}, {{.name = "in"}}, said);
+  check_mentions(said.notes, {"'c12' and 2 more"});
+  check_mentions(schema.describe(0, 300), {"'c13' and 'c14'"});
+}
+
 TEST_CASE("exact names beat patterns, and patterns beat the input that takes the rest") {
   const Data data = table_of("p1,p2,p3,py,p[1],q,r\n1,2,3,4,5,6,7\n2,3,4,5,6,7,8");
   const Schema schema = fit(data, {.target = {"py"}, .ignore = {"p3", "r*"}},

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <dbn/columns/column_list.hpp>
+#include <dbn/base/words.hpp>
 #include <dbn/detail/report/sections.hpp>
 
 namespace dbn::page {
@@ -101,7 +101,7 @@ Html column_notes(const Schema& schema) {
   for (const auto& [title, names] :
        {std::pair("target", schema.target().columns), std::pair("classes", schema.target().classes),
         std::pair("IDs", schema.id_columns()), std::pair("constant", constants)}) {
-    if (!names.empty()) add(title, columns::list_quoted(names, 12));
+    if (!names.empty()) add(title, list_quoted(names));
   }
   return table_of(rows);
 }
