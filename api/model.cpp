@@ -27,7 +27,7 @@ Graph graph_of(Archive& archive, const std::string& source, const Runtime& runti
     throw InputError(source + " is a checkpoint, not a model; train with --resume to finish");
   }
   // Plugins come from the caller's folders alone, whatever the file says.
-  return {Description::parse(archive.texts["description"], source),
+  return {Description::stored(archive.texts["description"], source),
           Schema::from_json(archive.texts["schema"]), UnitLibrary(runtime.plugin_path)};
 }
 

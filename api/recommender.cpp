@@ -61,7 +61,7 @@ struct Recommender::Contents {
 
   Contents(Archive stored, const std::string& source, const Runtime& runtime)
       : archive(std::move(stored)),
-        net(Description::parse(archive.texts["description"], source),
+        net(Description::stored(archive.texts["description"], source),
             UnitLibrary(runtime.plugin_path)),
         set(RatingSet::load(archive)),
         rbm(net.rbm(set, pretrained(archive.tensors), {})) {

@@ -10,6 +10,14 @@
 #include <dbn/spec/yaml.hpp>
 
 namespace dbn {
+namespace {
+
+void forget_lines(Node& node) {
+  node.where.line = 0;
+  for (Node& child : node.children) forget_lines(child);
+}
+
+}  // namespace
 
 void Settings::declare(Options& options) {
   options.add("seed", seed, {0, 9e15}, "Fixes every random number.");
@@ -62,6 +70,12 @@ Description Description::read(const std::filesystem::path& path) {
 
 Description Description::parse(std::string_view yaml, const std::string& source) {
   return Description(parse_yaml(yaml, source));
+}
+
+Description Description::stored(std::string_view yaml, const std::string& source) {
+  Node tree = parse_yaml(yaml, source);
+  forget_lines(tree);
+  return Description(std::move(tree));
 }
 
 Description Description::with(const std::vector<std::string>& assignments) const {

@@ -34,6 +34,8 @@ class Description {
   explicit Description(Node tree, std::filesystem::path folder = {});
   static Description read(const std::filesystem::path& path);
   static Description parse(std::string_view yaml, const std::string& source = "description");
+  /// The text inside the model file `source`, whose errors name no line.
+  static Description stored(std::string_view yaml, const std::string& source);
 
   /// A copy with assignments such as "pretrain.epochs=5" or "layers.h1.size=200".
   Description with(const std::vector<std::string>& assignments) const;

@@ -4,11 +4,13 @@
 #include <fmt/format.h>
 #include <link.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <set>
 #include <sstream>
 #include <utility>
 
+#include <dbn/base/error.hpp>
 #include <dbn/base/words.hpp>
 
 namespace dbn {
@@ -56,6 +58,10 @@ UnitType open_plugin(const fs::path& file, const Node& units) {
 }  // namespace
 
 UnitLibrary::UnitLibrary(std::vector<fs::path> folders) : folders_(std::move(folders)) {
+  if (const auto file = std::ranges::find_if(folders_, is_file); file != folders_.end()) {
+    throw InputError(
+        fmt::format("the plugin path {} is a file; name the folder that holds it", file->string()));
+  }
   const char* variable = std::getenv("DBN_PLUGIN_PATH");
   std::istringstream entries(variable == nullptr ? "" : variable);
   for (std::string entry; std::getline(entries, entry, ':');) folders_.emplace_back(entry);
@@ -81,9 +87,11 @@ UnitType UnitLibrary::load(const Node& units) const {
   }
   const std::vector<std::string> known = names();
   const std::vector<std::string> searched(folders_.begin(), folders_.end());
-  name->where.fail(fmt::format("unknown unit {}; {} (plugins are NAME.so in {})", quote(name->text),
-                               known.empty() ? "no plugin was found" : suggest(name->text, known),
-                               list_of(searched)));
+  name->where.fail(fmt::format(
+      "unknown unit {}; {} (plugins are NAME.so in {}; add a folder with --plugin-path or "
+      "DBN_PLUGIN_PATH)",
+      quote(name->text), known.empty() ? "no plugin was found" : suggest(name->text, known),
+      list_of(searched)));
 }
 
 std::vector<std::string> UnitLibrary::names() const {

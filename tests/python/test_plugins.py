@@ -34,7 +34,7 @@ def test_it_trains_loads_and_exports(source, tmp_path, digits):
     fitted.set_params(random_state=0).fit(rows, labels).save(tmp_path / "net.dbn")
     assert pickle.loads(pickle.dumps(fitted)).score(test, truth) > 0.9
 
-    with pytest.raises(deepbelief.InputError, match="unknown unit 'ternary'"):
+    with pytest.raises(deepbelief.InputError, match=r"dbn: unknown unit 'ternary'.*_PLUGIN_PATH"):
         deepbelief.load(tmp_path / "net.dbn")
     loaded = deepbelief.load(tmp_path / "net.dbn", plugin_path=[tmp_path])
     session = onnxruntime.InferenceSession(deepbelief.to_onnx(loaded).SerializeToString())

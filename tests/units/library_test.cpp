@@ -85,6 +85,7 @@ TEST_CASE("a file that is not the named plugin is refused") {
   const UnitLibrary library({folder.path()});
   check_refused([&] { library.load(Node::scalar("renamed")); }, {"renamed.so", "'spin'"});
   check_refused([&] { library.load(Node::scalar("text")); }, {"cannot load", "text.so"});
+  check_refused([&] { return UnitLibrary({folder / "text.so"}); }, {"text.so", "the folder"});
 }
 
 TEST_CASE("an older table is extended with nulls, and a newer one is cut") {
