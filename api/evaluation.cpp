@@ -89,7 +89,7 @@ std::vector<std::pair<std::string, Score>> Evaluation::scores() const {
 }
 
 Evaluation evaluate(const Model& model, const Data& data) {
-  if (data.rows() == 0) throw InputError(data.table.source() + " has no rows");
+  data.require_rows();
   if (!model.can_predict()) {
     const ReconstructionErrors errors = reconstruction_errors(model, data);
     return {.rows = data.rows(),

@@ -42,9 +42,7 @@ std::vector<std::string> data_caveats(const ModelledData& data) {
   return caveats;
 }
 
-void require_rows(const Data& data) {
-  if (data.rows() == 0) throw InputError(data.table.source() + " has no rows");
-}
+void require_rows(const Data& data) { data.require_rows(); }
 
 }  // namespace
 

@@ -127,7 +127,7 @@ Predictions Model::predict(const Data& data) const {
   for (Index t = 0; t < output.columns; ++t) {
     std::vector<double>& values = predictions.values.emplace_back(output.rows);
     for (Index r = 0; r < output.rows; ++r) {
-      values[r] = target.means[t] + target.scales[t] * output(r, t);
+      values[r] = target.decode(t, output(r, t));
     }
   }
   return predictions;

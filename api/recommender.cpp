@@ -142,6 +142,12 @@ Recommender Recommender::load(const std::filesystem::path& path, Runtime runtime
   return {load_archive(path), path.string(), std::move(runtime)};
 }
 
+AnyModel load_any(const std::filesystem::path& path, const Runtime& runtime) {
+  Archive archive = load_archive(path);
+  if (Recommender::is_in(archive)) return Recommender(std::move(archive), path, runtime);
+  return Model::from_archive(std::move(archive), path, runtime);
+}
+
 const Archive& Recommender::archive() const { return contents_->archive; }
 
 void Recommender::save(const std::filesystem::path& path) const {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <variant>
 
 #include <dbn/evaluation.hpp>
 #include <dbn/store/archive.hpp>
@@ -46,5 +47,10 @@ class Recommender {
   std::shared_ptr<const Contents> contents_;
   Runtime runtime_;
 };
+
+using AnyModel = std::variant<Model, Recommender>;
+
+/// Whichever of the two the file holds.
+AnyModel load_any(const std::filesystem::path& path, const Runtime& runtime = {});
 
 }  // namespace dbn

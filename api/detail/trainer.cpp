@@ -85,7 +85,7 @@ Tensors run_backprop(const Graph& graph, Tensors start, const Examples& training
 }  // namespace
 
 std::vector<Data> all_parts(const Data& data, const TrainOptions& options) {
-  if (data.rows() == 0) throw InputError(data.table.source() + " has no rows");
+  data.require_rows();
   std::vector<Data> parts{data};
   for (const Data& part : options.unlabelled) parts.push_back(part.counted());
   return parts;

@@ -32,6 +32,11 @@ struct Target {
   std::vector<double> class_shares;  ///< classification: among the labelled training rows
   std::vector<double> means;         ///< regression: encoded = (value - mean) / scale
   std::vector<double> scales;
+
+  /// Regression: a value in its column's own units.
+  double decode(Index column, double encoded) const {
+    return means[column] + scales[column] * encoded;
+  }
 };
 
 /// A column that was left out because it held one value in every training row.

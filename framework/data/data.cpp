@@ -76,6 +76,10 @@ Data Data::read(const std::filesystem::path& path, const std::filesystem::path& 
   return {inputs.table, targets};
 }
 
+void Data::require_rows() const {
+  if (rows() == 0) throw InputError(table.source() + " has no rows");
+}
+
 Data Data::select(const std::vector<Index>& rows) const {
   Data selected(table.select(rows), labels ? std::optional(labels->select(rows)) : std::nullopt);
   if (weights.empty()) return selected;

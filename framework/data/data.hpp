@@ -36,6 +36,8 @@ struct Data {
                    const ReadOptions& options = {}, Observer& observer = Observer::silent());
 
   Index rows() const { return table.rows(); }
+  /// Throws InputError if there are none.
+  void require_rows() const;
   Data select(const std::vector<Index>& rows) const;
   /// Without the rows of weight 0. Throws InputError unless each row has a finite weight of 0 or
   /// more, and some row counts.

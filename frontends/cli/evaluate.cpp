@@ -64,7 +64,7 @@ void run_evaluate(const Arguments& arguments, const Runtime& runtime) {
   }
   const bool generative = arguments.likelihood || arguments.pseudo_likelihood;
   const AnyModel any =
-      generative ? Model::load(arguments.model, runtime) : load_any(arguments, runtime);
+      generative ? Model::load(arguments.model, runtime) : load_any(arguments.model, runtime);
   if (const auto* recommender = std::get_if<Recommender>(&any)) {
     return write_scores(arguments, recommender->evaluate(read_ratings(arguments, runtime)));
   }

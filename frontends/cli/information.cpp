@@ -55,7 +55,7 @@ void run_inspect(const Arguments& arguments, const Runtime& runtime) {
   if (arguments.count || !arguments.names.empty()) {
     return write_text(arguments, list_top_columns(arguments, runtime));
   }
-  const AnyModel any = load_any(arguments, runtime);
+  const AnyModel any = load_any(arguments.model, runtime);
   const Model* model = std::get_if<Model>(&any);
   write_text(arguments,
              model != nullptr ? summarise(*model) : std::get<Recommender>(any).summary());

@@ -46,12 +46,6 @@ Data read_ratings(const Arguments& arguments, const Runtime& runtime) {
   return read_data(arguments, arguments.data, {}, {"user", "item", "rating"}, *runtime.observer);
 }
 
-AnyModel load_any(const Arguments& arguments, const Runtime& runtime) {
-  Archive archive = load_archive(arguments.model);
-  if (Recommender::is_in(archive)) return Recommender(std::move(archive), arguments.model, runtime);
-  return Model::from_archive(std::move(archive), arguments.model, runtime);
-}
-
 std::vector<std::string> shortcuts(const Arguments& arguments, const Data& data) {
   std::vector<std::string> assignments;
   if (arguments.seed) assignments.push_back("seed=" + std::to_string(*arguments.seed));

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <variant>
-
 #include <dbn/recommender.hpp>
 
 #include "arguments.hpp"
@@ -25,9 +23,6 @@ std::vector<std::string> read_names(const Arguments& arguments);
 
 /// Reads DATA for a recommender.
 Data read_ratings(const Arguments& arguments, const Runtime& runtime);
-
-using AnyModel = std::variant<Model, Recommender>;
-AnyModel load_any(const Arguments& arguments, const Runtime& runtime);
 
 /// --target and --seed in the form of --set.
 std::vector<std::string> shortcuts(const Arguments& arguments, const Data& data);

@@ -18,7 +18,7 @@ void run_report(const Arguments& arguments, const Runtime& runtime) {
   if (!has_data && (!arguments.labels.empty() || !arguments.target.empty())) {
     throw InputError("--target and --labels need DATA");
   }
-  const AnyModel any = load_any(arguments, runtime);
+  const AnyModel any = load_any(arguments.model, runtime);
   ReportOptions options{arguments.model.filename(), read_names(arguments)};
   options.seed = arguments.seed.value_or(options.seed);
   std::optional<Data> data;

@@ -33,7 +33,7 @@ void write_predictions(const Arguments& arguments, const Model& model) {
 }  // namespace
 
 void run_predict(const Arguments& arguments, const Runtime& runtime) {
-  const AnyModel any = load_any(arguments, runtime);
+  const AnyModel any = load_any(arguments.model, runtime);
   const Model* model = std::get_if<Model>(&any);
   if (arguments.probabilities && (model == nullptr || model->classes().empty())) {
     throw InputError("--proba needs a classifier");

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include <dbn/base/error.hpp>
+#include <dbn/base/letters.hpp>
 #include <dbn/base/words.hpp>
 
 namespace dbn {
@@ -14,12 +15,6 @@ namespace {
 constexpr std::size_t most_levels = 21;
 constexpr Index bins = 10;             // for ratings with more values than that
 constexpr Index most_names = 1 << 24;  // a model stores their numbers as floats
-
-bool starts_like(std::string name, std::string_view start) {
-  for (char& letter : name)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return name.starts_with(start);
-}
 
 // The distinct values, or else the means of equal intervals.
 std::vector<float> levels_for(std::span<const double> values) {
@@ -85,7 +80,8 @@ RatingColumns::RatingColumns(const Table& table, const std::array<std::string, 3
   for (std::size_t r = 0; r < 3; ++r)
     take_first(r, [&](const std::string& name) { return name == names.at(r); });
   for (std::size_t r = 0; r < 3; ++r)
-    take_first(r, [&](const std::string& name) { return starts_like(name, usual.at(r)); });
+    take_first(r,
+               [&](const std::string& name) { return lower_case(name).starts_with(usual.at(r)); });
   for (std::size_t r = 0; r < 3; ++r) {
     // A name that was given is never replaced by a guess.
     if (names.at(r).empty() || !table.has_header())

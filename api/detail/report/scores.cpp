@@ -96,8 +96,7 @@ Html residuals_of_targets(const Model& model, const Data& data) {
   Html body;
   for (Index t = 0; t < std::min(scaled.columns, most_targets); ++t) {
     std::vector<double> truth;
-    for (Index r = 0; r < scaled.rows; ++r)
-      truth.push_back(target.means[t] + target.scales[t] * scaled(r, t));
+    for (Index r = 0; r < scaled.rows; ++r) truth.push_back(target.decode(t, scaled(r, t)));
     const bool unnamed = target.columns.empty();
     body += residual_panels((unnamed ? "target " : "") + model.target_names()[t], truth,
                             predictions.values[t]);

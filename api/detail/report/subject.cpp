@@ -18,7 +18,7 @@ Groups by_target(const Model& model, const Data& data) {
   if (target.classes.empty()) {
     std::vector<double> values;
     for (Index r = 0; r < data.rows(); ++r) {
-      values.push_back(target.means[0] + target.scales[0] * truth.values(r, 0));
+      values.push_back(target.decode(0, truth.values(r, 0)));
     }
     return Groups::of_values(values, target.columns.empty() ? "target" : quote(target.columns[0]));
   }
@@ -84,7 +84,7 @@ Subject::Subject(const Model& original, const std::optional<Data>& all, const Re
                                                        : std::vector<Coupling>()),
       weights(count_weights(graph(), couplings)) {
   if (!data) return;
-  if (data->rows() == 0) throw InputError(data->table.source() + " has no rows");
+  data->require_rows();
   const EncodedRows checked(graph().schema(), {&*data, 1}, *original.runtime().observer);
 }
 

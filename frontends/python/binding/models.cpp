@@ -7,14 +7,6 @@
 namespace dbn::python {
 namespace {
 
-using AnyModel = std::variant<Model, Recommender>;
-
-AnyModel load_any(const std::filesystem::path& path, const Runtime& runtime) {
-  Archive archive = load_archive(path);
-  if (Recommender::is_in(archive)) return Recommender(std::move(archive), path, runtime);
-  return Model::from_archive(std::move(archive), path, runtime);
-}
-
 Stage stage_named(const std::string& name) {
   std::vector<std::string> names;
   for (const Stage stage : all_stages) {
