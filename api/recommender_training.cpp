@@ -79,8 +79,10 @@ class RatingTrainer {
           net_.rbm(set_, tensors, {.optimizer = plan.learning.optimizer}), ratings, held_out,
           settings_.steps);
     };
-    const Tensors start =
+    Tensors start =
         RatingRbm::start(set_, ratings, net_.hidden.units, net_.hidden.prefix(), key_ / "start");
+    start.at(net_.hidden.prefix() + "bias") =
+        Tensor(1, net_.hidden.units.width, settings_.hidden_bias.value_or(0));
     return run_epochs(plan, rows, start, make, key_, monitor_);
   }
 
@@ -109,6 +111,11 @@ Recommender Recommender::train(const Description& description, const Data& data,
   }
   if (options.runtime.team->size() > 1) throw InputError("a recommender is trained by one process");
   const detail::RatingNet net(description, detail::library_for(description, options.runtime));
+  // Not in RatingNet, which must also open a stored model that has the key.
+  if (net.layer.pretraining.sample_visible.has_value()) {
+    net.layer.where.fail(
+        "pretrain.sample_visible is not for a recommender, whose last Gibbs step takes the means");
+  }
   const Table& table = data.table;
   const RatingColumns columns = net.columns_in(table, 3);
   const auto [row_column, column_column] = net.by_user() ? std::pair(*columns.user, *columns.item)

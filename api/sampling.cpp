@@ -104,8 +104,8 @@ void burn_in(Sampler& sampler, const SampleOptions& options, RandomKey key, Obse
 }  // namespace
 
 Columns sample(const Model& model, const SampleOptions& options) {
-  if (std::min(options.rows, options.steps) < 1)
-    throw InputError("rows and steps must be 1 or more");
+  if (std::min({options.rows, options.steps, options.length}) < 1)
+    throw InputError("rows, steps and length must be 1 or more");
   if (!(options.temperature >= 1e-6 && options.temperature <= 1e6)) {
     throw InputError(fmt::format("the temperature must be from 0.000001 to 1000000, but is {}",
                                  options.temperature));

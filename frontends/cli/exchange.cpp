@@ -19,6 +19,10 @@ void run_import(const Arguments& arguments, const Runtime& runtime) {
     data = read_data(arguments, arguments.data, arguments.labels,
                      description.settings().data.target, *runtime.observer);
     description = description.with(shortcuts(arguments, *data));
+  } else if (!arguments.target.empty() || !arguments.labels.empty()) {
+    throw InputError("--target and --labels need --data");
+  } else if (arguments.seed) {
+    description = description.with({"seed=" + std::to_string(*arguments.seed)});
   }
   import_weights(description, arguments.folder, data, runtime).save(arguments.output);
 }

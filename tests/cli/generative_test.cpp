@@ -16,7 +16,10 @@ dbn export one.dbn -o one)");
   check_mentions(read_bytes(folder / "one/visible_bias.npy"), {"(64,)"});
   CHECK(run(folder, "dbn export one.dbn -o one").status == 2);
 
-  run_ok(folder, "dbn import one.yaml one -o bare.dbn");
+  run_ok(folder, "dbn import one.yaml one -o bare.dbn --seed 7");
+  check_mentions(run_ok(folder, "dbn inspect bare.dbn").out, {"seed: 7"});
+  check_mentions(run(folder, "dbn import one.yaml one -o m.dbn --target digit").err,
+                 {"need --data"});
   Tensors original = Model::load(folder / "one.dbn").tensors(Stage::pretrained);
   original.erase("rbm1/curve/loss");
   CHECK(Model::load(folder / "bare.dbn").tensors(Stage::pretrained) == original);

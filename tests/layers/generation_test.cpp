@@ -63,6 +63,7 @@ TEST_CASE("sampled documents have the length that was asked for") {
   for (const Vector& row : encoded(model, sample(model, {.rows = 5, .steps = 4, .length = 17}))) {
     CHECK(row[0] + row[1] + row[2] == 17);
   }
+  check_refused([&] { sample(model, {.length = 0}); }, {"length", "1 or more"});
 }
 
 TEST_CASE("an imputed number is its conditional mean, beside a known number and a flag") {

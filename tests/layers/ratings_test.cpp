@@ -83,6 +83,16 @@ TEST_CASE("a prediction is the mean of the softmax, given the user's rated items
         doctest::Approx(moment / total).epsilon(1e-5));
 }
 
+TEST_CASE("a recommender starts from hidden_bias, and refuses sample_visible") {
+  const Data data = ratings_table({{"a", "x", "1"}, {"b", "x", "5"}});
+  const Recommender model =
+      Recommender::train(ratings_net({"pretrain={epochs: 1, rate: 0.001, hidden_bias: -3}"}), data);
+  CHECK(model.archive().tensors.at("pretrained/rbm1/bias")(0, 0) ==
+        doctest::Approx(-3).epsilon(0.01));
+  check_refused([&] { Recommender::train(ratings_net({"pretrain.sample_visible=true"}), data); },
+                {"sample_visible"});
+}
+
 TEST_CASE("a whole number names the same user with or without a point") {
   const Recommender model = Recommender::train(
       ratings_net({"pretrain.epochs=5"}), ratings_table({{"12", "x", "1"}, {"012", "x", "5"}}));
