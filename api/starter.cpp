@@ -44,8 +44,21 @@ std::string data_section(const Schema& schema, const std::vector<std::string>& t
   return text.empty() ? "" : "data:  # also takes ignore, numeric and categorical\n" + text;
 }
 
+std::string image_settings(bool classes, bool mostly_unlabelled) {
+  std::string text =
+      "pretrain: {hidden_bias: -2}  # sparse features\n"
+      "finetune:  # the number of epochs is chosen by validation\n"
+      "  dropout: 0.1\n"
+      "  input_dropout: 0.1\n";
+  if (!classes) return text;
+  return text + (mostly_unlabelled
+                     ? "  adversarial: 0.07\n"
+                       "  consistency: 1  # learns from the rows without a label too\n"
+                     : "  label_smoothing: 0.1\n");
+}
+
 // The same choices as in models/, which were made on other data.
-std::string net_sections(const Schema& schema, Task task) {
+std::string net_sections(const Schema& schema, Task task, const Data& data) {
   const std::vector<InputBlock>& blocks = schema.blocks();
   const bool intensities = blocks.size() == 1 && blocks[0].width >= many_columns &&
                            blocks[0].domain.kind == Domain::Kind::bounded;
@@ -64,9 +77,14 @@ std::string net_sections(const Schema& schema, Task task) {
   const bool classes = task == Task::classification;
   text += fmt::format("  - {{type: {}}}  # or {}\n", classes ? "classifier" : "regressor",
                       classes ? "regressor" : "classifier");
-  text += "finetune:  # the number of epochs is chosen by validation\n";
-  text += fmt::format("  dropout: {}\n", classes ? 0.2 : 0.05);
-  if (intensities) text += "  input_dropout: 0.1\n";
+  if (intensities && !blocks[0].sparse) {
+    const Index labelled = std::ssize(encode_targets(schema, data).labelled);
+    text += image_settings(classes, 2 * labelled < data.rows());
+  } else {
+    text += "finetune:  # the number of epochs is chosen by validation\n";
+    text += fmt::format("  dropout: {}\n", classes ? 0.2 : 0.05);
+    if (intensities) text += "  input_dropout: 0.1\n";
+  }
   const std::vector<double>& shares = schema.target().class_shares;
   if (classes && std::ranges::min(shares) < std::ranges::max(shares) / 10) {
     text +=
@@ -89,7 +107,7 @@ std::string starter_description(const Data& data, const std::vector<std::string>
   for (Index block = 0; block < std::ssize(schema.blocks()); ++block) {
     text += fmt::format("# {}: {}\n", schema.blocks()[block].name, schema.describe(block));
   }
-  return text + data_section(schema, target) + net_sections(schema, task);
+  return text + data_section(schema, target) + net_sections(schema, task, data);
 }
 
 }  // namespace dbn

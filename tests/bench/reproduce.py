@@ -39,7 +39,7 @@ class Result:
     description: str
     folder: str
     measure: Measure
-    published: float
+    published: float | None
     labels: int | None = None
     """How many of the first training rows keep their label; by default all."""
     changes: tuple[str, ...] = ()
@@ -47,6 +47,10 @@ class Result:
 
 RESULTS = (
     Result("mnist", "mnist", ERROR, 1.2),
+    Result("mnist-best", "mnist", ERROR, 0.92),
+    Result("mnist-few-labels", "mnist", ERROR, 6.35, labels=1000),
+    Result("mnist-few-labels", "mnist", ERROR, None, labels=1000, changes=("pretrain.epochs=0",)),
+    Result("fashion-mnist", "fashion-mnist", ACCURACY, 88.3),
     Result("label-rbm", "mnist", ERROR, 1.28),
     Result("mnist-up-down", "mnist", ERROR, 1.25),
     Result("mnist-autoencoder", "mnist", SQUARES, 3.0),
@@ -117,7 +121,7 @@ def main() -> None:
             result.measure.name,
             f"{statistics.mean(scores):.2f}",
             ", ".join(f"{score:.2f}" for score in scores),
-            f"{result.published:g}",
+            "" if result.published is None else f"{result.published:g}",
             f"{statistics.mean(seconds):.0f}",
         )
         print(f"| {' | '.join(cells)} |", flush=True)
