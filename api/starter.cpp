@@ -52,7 +52,7 @@ std::string image_settings(bool classes, bool mostly_unlabelled) {
       "  input_dropout: 0.1\n";
   if (!classes) return text;
   return text + (mostly_unlabelled
-                     ? "  adversarial: 0.07\n"
+                     ? "  adversarial: 0.1\n"
                        "  consistency: 1  # learns from the rows without a label too\n"
                      : "  label_smoothing: 0.1\n");
 }
