@@ -79,7 +79,11 @@ std::vector<Index> drawn_by_weight(std::span<const Index> rows, std::span<const 
   double ahead = step * key.bits() / 0x1p64;
   std::vector<Index> drawn;
   for (const Index row : rows) {
-    for (ahead -= weights[row]; ahead < 0; ahead += step) drawn.push_back(row);
+    ahead -= weights[row];
+    while (ahead < 0) {
+      drawn.push_back(row);
+      ahead += step;
+    }
   }
   drawn.resize(rows.size(), rows.back());  // against rounding
   return drawn;

@@ -61,7 +61,8 @@ class CommandLine {
       if (!number) {
         throw InputError(std::string(name) + " must be a number, but is " + quote(given));
       }
-      value = *number;
+      const double given = *number;
+      value = given;
     });
   }
   template <class Target, class Value>

@@ -24,7 +24,7 @@ class Stopper : public Transcript {
   Index asked_ = 0;
 };
 
-void check_resumes(FunctionRef<Model(TrainOptions)> run, Index period) {
+void check_resumes(FunctionRef<Model(const TrainOptions&)> run, Index period) {
   const Folder folder;
   Stopper stopper(period);
   std::optional<Model> resumed;
