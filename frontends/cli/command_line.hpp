@@ -61,8 +61,8 @@ class CommandLine {
       if (!number) {
         throw InputError(std::string(name) + " must be a number, but is " + quote(given));
       }
-      const double given = *number;
-      value = given;
+      const double found = *number;
+      value = found;
     });
   }
   template <class Target, class Value>

@@ -61,7 +61,7 @@ RESULTS = (
 
 def first_labels(source: Path, count: int, target: Path) -> Path:
     labels = gzip.decompress(source.read_bytes())[IDX_LABELS_START:]
-    cells = [str(label) if row < count else "NA" for row, label in enumerate(labels)]
+    cells = [str(label) if row < count else '""' for row, label in enumerate(labels)]
     target.write_text("\n".join(["label", *cells, ""]))
     return target
 
