@@ -8,7 +8,7 @@
 namespace dbn {
 
 /// Moves each row of a batch the way that raises its loss fastest:  x + size sqrt(inputs) g / |g|,
-/// with g = dLoss/dx, and then back into the units' range (Goodfellow, Shlens and Szegedy, 2015).
+/// with g = dLoss/dx, and then back into the units' range.
 class Adversary {
  public:
   explicit Adversary(const Graph& graph);

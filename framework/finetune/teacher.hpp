@@ -8,7 +8,7 @@ namespace dbn {
 
 /// Lets backprop learn from rows without a label. Their target is the classifier's own answer
 /// without noise, which it has to give again under dropout and the adversary's move
-/// (Bachman, Alsharif and Precup, 2014; Miyato, Maeda, Koyama and Ishii, 2018).
+/// (after Miyato, Maeda, Koyama and Ishii, 2018).
 class Teacher {
  public:
   static constexpr Index rows_per_label = 3;

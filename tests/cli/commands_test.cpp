@@ -1,4 +1,5 @@
 #include "support/process.hpp"
+#include "support/tensors.hpp"
 
 namespace dbn::test {
 namespace {
@@ -70,6 +71,24 @@ TEST_CASE_FIXTURE(Workspace, "init writes a description that trains, for each ki
   CHECK(number_after(out(fmt::format(fmt::runtime(score), "c")), "accuracy") > 0.9);
   CHECK(number_after(out(fmt::format(fmt::runtime(score), "r")), "r2") > 0.9);
   check_mentions(out(fmt::format(fmt::runtime(score), "n")), {"reconstruction_error"});
+}
+
+TEST_CASE_FIXTURE(Workspace, "init lets images that mostly lack a label serve fine-tuning") {
+  Dice dice(1);
+  std::string images = "kind";
+  for (Index c = 0; c < 300; ++c) images += fmt::format(",px{}", c);
+  for (Index r = 0; r < 60; ++r) {
+    images += r < 20 ? (r % 2 == 0 ? "\ndark" : "\nlight") : "\n";
+    for (Index c = 0; c < 300; ++c)
+      images += fmt::format(",{}", r % 2 * 100 + dice.between(0, 155));
+  }
+  write("images.csv", images);
+  check_mentions(out("dbn init images.csv --target kind"), {"adversarial", "consistency"});
+  const std::string scores =
+      out("dbn init images.csv --target kind -o i.yaml\n"
+          "dbn train i.yaml images.csv -o i.dbn --set pretrain.epochs=5 --set finetune.epochs=40\n"
+          "dbn evaluate i.dbn images.csv --json");
+  CHECK(number_after(scores, "accuracy") == 1);
 }
 
 TEST_CASE_FIXTURE(Workspace, "folds are printed beside the net without pretraining, and stored") {

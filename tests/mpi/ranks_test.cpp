@@ -58,7 +58,8 @@ TEST_CASE("two and three ranks learn the weights that one process learns, from u
   const std::string stack = R"(
 layers: [{type: rbm, size: 70}, {type: rbm, size: 9, units: relu}, {type: classifier}]
 pretrain: {epochs: 2, batch: 20, variance_warmup: 0}
-finetune: {epochs: 3, optimizer: sgd, dropout: 0.2, input_dropout: 0.1, holdout: 0.2, batch: )";
+finetune: {epochs: 3, optimizer: sgd, dropout: 0.2, input_dropout: 0.1, holdout: 0.2,
+           adversarial: 0.05, batch: )";
   check_same_model(folder, stack + "11}", "rows.csv --target kind --unlabelled rows.csv", 2);
   // In so small a batch some rank is always idle.
   check_same_model(folder, stack + "2, rate: 0.01}", "rows.csv --target kind", 3);
