@@ -25,7 +25,7 @@ inline double seconds_of(Index runs, FunctionRef<void()> work) {
   return best;
 }
 
-/// One multiply-add, at oneDNN's rate on operands in the cache, with all threads at work.
+/// One multiply-add, at the kernel's rate on operands in the cache, with all threads at work.
 inline double multiply_add_seconds(Precision precision) {
   constexpr Index rows = 120, words = 256, calls = 100;
   const KernelShape shape{precision, rows, panel_width, words * values_per_word(precision)};
