@@ -34,7 +34,7 @@ void require_output(const Arguments& arguments) {
 }
 
 void train_and_save(const Arguments& arguments, TrainOptions options,
-                    FunctionRef<AnyModel(TrainOptions)> make_model) {
+                    FunctionRef<AnyModel(TrainOptions&&)> make_model) {
   const std::filesystem::path checkpoint = options.checkpoint;
   const Runtime runtime = options.runtime;
   stop_on_signals();

@@ -80,7 +80,7 @@ TEST_CASE_FIXTURE(Workspace, "init lets images that mostly lack a label serve fi
   for (Index r = 0; r < 60; ++r) {
     images += r < 20 ? (r % 2 == 0 ? "\ndark" : "\nlight") : "\n";
     for (Index c = 0; c < 300; ++c)
-      images += fmt::format(",{}", r % 2 * 100 + dice.between(0, 155));
+      images += fmt::format(",{}", dice.between(0, 1) * (r % 2 * 100 + dice.between(0, 155)));
   }
   write("images.csv", images);
   check_mentions(out("dbn init images.csv --target kind"), {"adversarial", "consistency"});
