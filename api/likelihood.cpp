@@ -42,12 +42,10 @@ std::vector<std::string> data_caveats(const ModelledData& data) {
   return caveats;
 }
 
-void require_rows(const Data& data) { data.require_rows(); }
-
 }  // namespace
 
 Likelihood likelihood(const Model& model, const Data& data, const LikelihoodOptions& options) {
-  require_rows(data);
+  data.require_rows();
   if (std::min({options.temperatures.value_or(1), options.chains.value_or(1),
                 options.sampled_rows}) < 1) {
     throw InputError("temperatures, chains and sampled rows must be 1 or more");
@@ -68,7 +66,7 @@ Likelihood likelihood(const Model& model, const Data& data, const LikelihoodOpti
 }
 
 double pseudo_likelihood(const Model& model, const Data& data) {
-  require_rows(data);
+  data.require_rows();
   if (detail::is_machine(model, Stage::pretrained)) {
     throw InputError(
         "pseudo-likelihood needs an rbm layer; measure this model's likelihood instead");
